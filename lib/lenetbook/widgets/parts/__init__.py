@@ -1,0 +1,1 @@
+"""Shared drawing parts. Each function returns a string of HTML or SVG."""

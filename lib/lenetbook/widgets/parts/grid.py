@@ -1,0 +1,78 @@
+"""One 2-D array: as colours, or as coloured numbers."""
+
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+
+from lenetbook import palette
+from lenetbook.widgets.parts.markup import num, tag
+from lenetbook.widgets.parts.pixels import full_scale, image
+
+
+def box(row: float, column: float, height: float = 1, width: float = 1) -> str:
+    """A highlighted rectangle to lay over a heatmap, measured in its cells."""
+    return tag("rect", x=column, y=row, width=width, height=height, class_="lw-box")
+
+
+def heatmap(
+    values: np.ndarray,
+    label: str,
+    *over: str,
+    width: float = 168,
+    limit: float | None = None,
+    ink: bool = False,
+) -> str:
+    """`values` as colours, `width` screen pixels across. `over` is SVG with one unit to a cell."""
+    rows, columns = values.shape
+    return tag(
+        "svg",
+        image(values, limit, ink, width=columns, height=rows),
+        *over,
+        viewBox=f"0 0 {columns} {rows}",
+        width=width,
+        height=width * rows / columns,
+        class_="lw-map",
+        role="img",
+        aria_label=label,
+    )
+
+
+def tint(value: float, limit: float, strongest: float = 0.6) -> str:
+    """A value's colour, pale enough to write on."""
+    opacity = round(255 * strongest * min(abs(float(value)) / limit, 1))
+    return f"{palette.POSITIVE if value > 0 else palette.NEGATIVE}{opacity:02x}"
+
+
+def numbers(
+    values: np.ndarray,
+    label: str,
+    *,
+    decimals: int = 2,
+    limit: float | None = None,
+    marked: Collection[tuple[int, int]] = (),
+    cell: int = 38,
+    top: Sequence[str] = (),
+    left: Sequence[str] = (),
+    action: Callable[[int, int], str] | None = None,
+) -> str:
+    """`values` written out, with optional headings. `action(row, column)` makes each cell a button."""
+    limit = full_scale(values, limit)
+    corner = [""] if top and left else []
+    cells = [tag("span", heading, class_="lw-head") for heading in [*corner, *top]]
+    for r, line in enumerate(values.tolist()):
+        if left:
+            cells.append(tag("span", left[r], class_="lw-head"))
+        for c, value in enumerate(line):
+            element = f"span {action(r, c)}" if action else "span"
+            style = "lw-marked" if (r, c) in marked else None
+            cells.append(
+                tag(element, num(value, decimals), class_=style, style=f"background:{tint(value, limit)}")
+            )
+    columns = f"grid-template-columns:{'28px ' if left else ''}repeat({values.shape[1]},minmax(0,{cell}px))"
+    return tag("div", *cells, class_="lw-numbers", style=columns, role="group", aria_label=label)
+
+
+def legend(limit: float | None = None, decimals: int = 1) -> str:
+    """The colour scale. Without a `limit` it shows only the signs."""
+    low, high = (num(-limit, decimals), "+" + num(limit, decimals)) if limit else ("negative", "positive")
+    return tag("div", low, tag("div", class_="lw-scale"), high, class_="lw-legend")

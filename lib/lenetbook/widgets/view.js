@@ -1,0 +1,156 @@
+// The front end of every widget: show the HTML that Python drew, and report what the reader does.
+
+const MAX_BYTES = 50e6, MAX_PIXELS = 64e6, LONGEST_SIDE = 1024;
+
+// Change `old` into `fresh` in place, so that focus and a drag in progress survive.
+function patch(old, fresh, settled) {
+  if (old.nodeName !== fresh.nodeName) return old.replaceWith(fresh);
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.data !== fresh.data) old.data = fresh.data;
+    return;
+  }
+  if (!settled && old.dataset.kind === "pad") return; // the pen is ahead of Python
+  for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  const { value, checked } = fresh, olds = [...old.childNodes], news = [...fresh.childNodes];
+  news.forEach((child, i) => (i < olds.length ? patch(olds[i], child, settled) : old.append(child)));
+  olds.slice(news.length).forEach((child) => child.remove());
+  if (settled && old.matches("input:not([type=file]), select")) Object.assign(old, { value, checked });
+}
+
+// Where the pointer is in `area`, from 0 to 1 each way.
+function place(event, area) {
+  const box = area.getBoundingClientRect();
+  const clamp = (t) => +Math.min(Math.max(t, 0), 0.999).toFixed(3);
+  return [clamp((event.clientX - box.left) / box.width), clamp((event.clientY - box.top) / box.height)];
+}
+
+// A picture file as [[height, width], RGBA bytes], or [why it was refused].
+async function decode(file) {
+  if (file.size > MAX_BYTES) return [`${file.name} is larger than ${MAX_BYTES / 1e6} MB.`];
+  const image = await createImageBitmap(file).catch(() => null);
+  if (!image) return [`${file.name} is not a picture that this browser can read.`];
+  if (image.width * image.height > MAX_PIXELS) return [`${file.name} has more than ${MAX_PIXELS / 1e6} megapixels.`];
+  const scale = Math.min(1, LONGEST_SIDE / Math.max(image.width, image.height));
+  const [width, height] = [image.width, image.height].map((side) => Math.ceil(side * scale));
+  const context = new OffscreenCanvas(width, height).getContext("2d");
+  context.imageSmoothingQuality = "high";
+  context.drawImage(image, 0, 0, width, height);
+  return [[height, width], [context.getImageData(0, 0, width, height).data.buffer]];
+}
+
+function render({ model, el }) {
+  const queue = [];
+  let busy = false, drag = null, timer, visible = true;
+  el.innerHTML = model.get("html");
+
+  function show() {
+    const template = document.createElement("template");
+    template.innerHTML = model.get("html");
+    patch(el.firstChild, template.content.firstChild, !queue.length && !drag);
+  }
+
+  // One event is in flight at a time, and a control's newest value replaces its waiting one.
+  function send(name, value = null, buffers = []) {
+    if (value !== null && queue.at(-1)?.name === name) queue.pop();
+    queue.push({ name, value, buffers });
+    next();
+  }
+
+  function next() {
+    clearTimeout(timer);
+    if (busy) return;
+    const player = el.querySelector("[data-tick]");
+    if (queue.length) {
+      const { buffers, ...event } = queue.shift();
+      busy = true;
+      model.send(event, undefined, buffers);
+    } else if (player && visible) {
+      timer = setTimeout(() => requestAnimationFrame(() => busy || send("tick")), player.dataset.tick);
+    }
+  }
+
+  function answered({ error }) {
+    if (!busy) return; // meant for another view of this widget
+    busy = false;
+    el.querySelector(".lw-error")?.remove();
+    if (!error) return next();
+    queue.length = 0;
+    if (!el.dispatchEvent(new CustomEvent("widget-error", { detail: error, bubbles: true, cancelable: true }))) return;
+    const notice = Object.assign(document.createElement("p"), { className: "lw-error", role: "alert" });
+    notice.textContent = `This widget failed (${error}). Try another setting, or run its cell again.`;
+    el.append(notice);
+  }
+
+  const on = (type, selector, handle) =>
+    el.addEventListener(type, (event) => {
+      const control = event.target.closest(selector);
+      if (control) handle(control, event);
+    });
+  const sendNumber = (control) => control.value !== "" && send(control.dataset.name, +control.value);
+
+  on("input", "[data-kind=range]", sendNumber);
+  on("change", "[data-kind=number], [data-kind=menu]", sendNumber);
+  on("change", "[data-kind=toggle]", (box) => send(box.dataset.name, box.checked));
+  on("click", "[data-kind=choice]", sendNumber);
+  on("click", "[data-kind=button], [data-kind=action]", (button) => send(button.dataset.name));
+  on("change", "[data-kind=upload]", async (input) => {
+    if (input.files.length) send(input.dataset.name, ...(await decode(input.files[0])));
+    input.value = "";
+  });
+  on("keydown", "[data-kind]", (control, event) => {
+    const { kind } = control.dataset;
+    const arrows = kind === "pick" ? [...control.parentNode.querySelectorAll("[data-key]")] : [];
+    const pressed = kind === "action" && [" ", "Enter"].includes(event.key) && !event.shiftKey;
+    const button = pressed ? control : arrows.find((arrow) => arrow.dataset.key === event.key);
+    if (!button) return;
+    event.preventDefault();
+    event.stopPropagation(); // the book's theme turns the page on an arrow key
+    if (!(event.repeat && queue.length)) send(button.dataset.name);
+  });
+
+  on("pointerdown", "[data-kind=pick], [data-kind=pad]", (control, event) => {
+    if (event.button) return;
+    const { kind, name, shape, strokes } = control.dataset;
+    if (kind === "pick") {
+      const [rows, columns] = shape.split(" ");
+      drag = (move) => {
+        const [x, y] = place(move, control.querySelector("[data-area]") ?? control);
+        send(name, [Math.floor(y * rows), Math.floor(x * columns)]);
+      };
+    } else {
+      const stroke = [], all = [...JSON.parse(strokes), stroke], pen = control.lastChild;
+      drag = (move) => {
+        const point = place(move, control).join(" ");
+        pen.setAttribute("d", `${pen.getAttribute("d")}${stroke.length ? "" : `M${point}`}L${point}`);
+        stroke.push(place(move, control));
+        control.dataset.strokes = JSON.stringify(all);
+        send(name, JSON.parse(control.dataset.strokes));
+      };
+    }
+    control.setPointerCapture(event.pointerId);
+    drag(event);
+  });
+  el.addEventListener("pointermove", (event) => drag?.(event));
+  el.addEventListener("lostpointercapture", () => {
+    drag = null;
+    if (!busy) show();
+  });
+
+  const watcher = new IntersectionObserver((entries) => {
+    visible = entries.at(-1).isIntersecting; // an animation rests while it is off the screen
+    next();
+  });
+  watcher.observe(el);
+  model.on("change:html", show);
+  model.on("msg:custom", answered);
+  return () => {
+    visible = false;
+    clearTimeout(timer);
+    watcher.disconnect();
+    model.off("change:html", show);
+    model.off("msg:custom", answered);
+  };
+}
+
+export default { render };
