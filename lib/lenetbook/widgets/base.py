@@ -56,7 +56,7 @@ class Widget(Controls, anywidget.AnyWidget):
             self.send({"done": True})
 
     def __repr__(self) -> str:
-        return f"<widget: {self.title}>"
+        return f"Widget: {self.title} (run this cell to use it)"
 
     def _repr_mimebundle_(self, **_: Any) -> Any:
         view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}

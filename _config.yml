@@ -1,0 +1,42 @@
+title: From Perceptron to LeNet-5
+author: the book's contributors
+copyright: "2027"
+only_build_toc_files: true # or the assignments' solutions would be published
+exclude_patterns: [_build, .venv, .git, web, lib, tests, assignments, my-notebooks]
+
+execute:
+  execute_notebooks: "off" # web/execute.py runs them, with a cache that sees the library
+
+parse:
+  myst_enable_extensions: [dollarmath, smartquotes]
+
+launch_buttons:
+  notebook_interface: jupyterlab
+  binderhub_url: ""
+  colab_url: ""
+
+html:
+  home_page_in_navbar: true
+
+sphinx:
+  local_extensions:
+    web.pages: .
+  extra_extensions: [web.live]
+  config:
+    language: en
+    myst_heading_anchors: 3
+    nb_custom_formats:
+      .md: [nbformat.reads, {as_version: 4}] # web/pages.py turns each page into a notebook first
+    html_static_path: [web/theme/static]
+    html_css_files: [book.css]
+    templates_path: [web/theme/templates]
+    html_copy_source: false
+    html_show_sourcelink: false
+    html_theme_options:
+      navbar_persistent: []
+      use_download_button: false
+      use_fullscreen_button: false
+      home_page_in_toc: true
+      search_bar_text: Search the book
+      footer_content_items: [extra-footer.html]
+      extra_footer: Text under CC BY 4.0, code under the MIT licence. MNIST is by Yann LeCun, Corinna Cortes and Christopher J.C. Burges, under CC BY-SA 3.0.

@@ -1,0 +1,1 @@
+"""From the chapters' text to notebooks. Needs neither Sphinx nor Jupyter."""

@@ -1,0 +1,93 @@
+"""Still figures in the book's colours. Every figure is shown with its text alternative."""
+
+from base64 import b64encode
+from dataclasses import dataclass, field
+from io import BytesIO
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from matplotlib.patches import Rectangle
+
+from lenetbook.palette import HIGHLIGHT, NEGATIVE, NEUTRAL, POSITIVE, SERIES
+from lenetbook.widgets.parts.pixels import full_scale
+
+DIVERGING = LinearSegmentedColormap.from_list("lenetbook", [NEGATIVE, "white", POSITIVE])
+DPI = 192  # two image pixels to a screen pixel
+
+matplotlib.rcParams.update(
+    {
+        "font.size": 10,
+        "axes.titlesize": 10,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.prop_cycle": matplotlib.rcsetup.cycler(color=SERIES),
+        "legend.frameon": False,
+    }
+)
+
+
+@dataclass(repr=False)
+class Picture:
+    alt: str
+    width: int
+    png: bytes = field(compare=False)
+
+    def __repr__(self) -> str:
+        return f"Figure: {self.alt}"
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
+        return {"image/png": b64encode(self.png).decode()}, {
+            "image/png": {"width": self.width, "alt": self.alt}
+        }
+
+
+def subplots(
+    rows: int = 1, columns: int = 1, size: tuple[float, float] = (6, 3), **more: Any
+) -> tuple[Figure, Any]:
+    """Like pyplot's `subplots`; `size` is in inches."""
+    figure = Figure(size, layout="constrained")
+    return figure, figure.subplots(rows, columns, **more)
+
+
+def show(figure: Figure, alt: str) -> Picture:
+    """End a cell with this. `alt` says what the figure shows, for readers who cannot see it."""
+    png = BytesIO()
+    figure.savefig(png, format="png", dpi=DPI)
+    return Picture(alt, round(figure.get_figwidth() * DPI / 2), png.getvalue())
+
+
+def heatmap(
+    ax: Axes,
+    values: np.ndarray,
+    title: str = "",
+    limit: float | None = None,
+    ink: bool = False,
+    decimals: int | None = None,
+) -> AxesImage:
+    """A 2-D array on the diverging scale, or as black `ink`. With `decimals`, the numbers are written in."""
+    limit = full_scale(values, limit)
+    image = ax.imshow(
+        values,
+        cmap="gray_r" if ink else DIVERGING,
+        vmin=0 if ink else -limit,
+        vmax=limit,
+        alpha=1 if decimals is None else 0.6,
+        interpolation="nearest",
+    )
+    ax.set(title=title, xticks=[], yticks=[])
+    ax.spines[:].set(visible=True, color=NEUTRAL, linewidth=0.5)
+    if decimals is not None:
+        for (row, column), value in np.ndenumerate(values):
+            ax.text(column, row, f"{value:z.{decimals}f}".replace("-", "−"), ha="center", va="center", size=9)
+    return image
+
+
+def box(ax: Axes, row: float, column: float, height: float = 1, width: float = 1) -> None:
+    """Highlight some cells of a heatmap."""
+    corner = (column - 0.5, row - 0.5)
+    ax.add_patch(Rectangle(corner, width, height, fill=False, color=HIGHLIGHT, lw=2, clip_on=False, zorder=5))

@@ -1,0 +1,1 @@
+"""Builds the website: runs the chapters, and extends Sphinx."""

@@ -1,0 +1,98 @@
+"""Run each chapter once, and keep its outputs until its code or the library changes."""
+
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from importlib.metadata import distributions
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+
+from lenetbook.book.notebook import WIDGET, Json
+from lenetbook.book.source import PACKAGE, code_cells, read
+
+ROOT = Path(__file__).parents[1]
+CACHE = ROOT / "_build" / "outputs"
+CELL_SECONDS = 600
+Outputs = list[list[Json]]  # one list for each code cell
+
+
+def digest(files: Iterable[Path]) -> str:
+    summary = hashlib.sha256()
+    for file in sorted(files):
+        if file.is_file() and "__pycache__" not in file.parts:
+            summary.update(file.name.encode() + hashlib.sha256(file.read_bytes()).digest())
+    return summary.hexdigest()
+
+
+@cache
+def environment() -> str:
+    """Everything but a chapter's own code that its outputs depend on."""
+    installed = sorted(f"{package.name} {package.version}" for package in distributions())
+    return (
+        digest([*PACKAGE.rglob("*"), Path(__file__)]) + hashlib.sha256(repr(installed).encode()).hexdigest()
+    )
+
+
+def outputs(chapter: Path) -> Outputs:
+    sources = [cell.source for cell in code_cells(read(chapter))]
+    key = hashlib.sha256(json.dumps([environment(), sources]).encode()).hexdigest()
+    saved = CACHE / f"{chapter.stem}.{key[:20]}.json"
+    if not saved.exists():
+        results = run(chapter.name, sources) if sources else []
+        CACHE.mkdir(parents=True, exist_ok=True)
+        for stale in CACHE.glob(f"{chapter.stem}.*"):
+            stale.unlink()
+        draft = saved.with_suffix(".part")
+        draft.write_text(json.dumps(results), encoding="utf-8")
+        draft.replace(saved)
+    return json.loads(saved.read_text(encoding="utf-8"))
+
+
+def run_all(chapters: Sequence[Path]) -> dict[Path, Outputs]:
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        return dict(zip(chapters, pool.map(outputs, chapters), strict=True))
+
+
+def run(name: str, sources: list[str]) -> Outputs:
+    print(f"Running {name}", flush=True)
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
+    client = NotebookClient(
+        notebook,
+        timeout=CELL_SECONDS,
+        startup_timeout=CELL_SECONDS,
+        coalesce_streams=True,
+        store_widget_state=False,
+        extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"],
+    )
+    # Chapters run side by side, so each keeps to one thread.
+    variables = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    variables["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), variables["PATH"]])
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        try:
+            client.execute(cwd=folder, env=variables)
+        except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
+            raise ValueError(f"{name}: {error}") from None
+    for cell in notebook.cells:
+        for output in cell.outputs:
+            if problem := fault(output):
+                raise ValueError(f"{name}: this cell {problem}\n\n{cell.source}")
+    return [cell.outputs for cell in notebook.cells]
+
+
+def fault(output: Json) -> str | None:
+    data = output.get("data", {})
+    if output.get("name") == "stderr":
+        return f"gave a warning: {output['text']}"
+    if "image/png" in data and not output["metadata"].get("image/png", {}).get("alt"):
+        return "shows a figure without a text alternative; end it with plots.show(figure, alt)"
+    if WIDGET in data and "text/html" not in data:
+        return "shows a widget that the published page cannot run; subclass lenetbook.widgets.base.Widget"
+    return None
