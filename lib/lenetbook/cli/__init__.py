@@ -1,0 +1,31 @@
+"""The `lenetbook` command.
+
+Each module in COMMANDS has `register(subparsers)`, which adds its subcommands and gives each a
+`handler` with `set_defaults`. A handler takes the parsed arguments and returns an exit status, or
+None for success. It imports what it needs itself, and reports bad input as ValueError or OSError.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+COMMANDS = [
+    "training",
+]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="lenetbook", description="From Perceptron to LeNet-5.")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        import_module(f"lenetbook.cli.{name}").register(subparsers)
+    args = parser.parse_args(argv)
+    try:
+        return args.handler(args) or 0
+    except (ValueError, OSError) as error:
+        print(f"lenetbook: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("lenetbook: interrupted", file=sys.stderr)
+        return 130

@@ -1,0 +1,62 @@
+"""The record of a training run, and the runs that ship with the book."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lenetbook import data
+from lenetbook.files import FilePath, write_atomically
+
+
+@dataclass
+class Curve:
+    """One run. Each list has an entry for each pass; errors are shares, from 0 to 1."""
+
+    recipe: str
+    seed: int
+    examples: int = 0  # the size of the training set
+    data: str = "MNIST"
+    held_out: str = "test"  # what test_error was measured on: "test" or "validation"
+    status: str = "running"  # then "finished", "interrupted" or "diverged"
+    patterns_seen: int = 0
+    settings: dict[str, Any] = field(default_factory=dict)
+    loss: list[float] = field(default_factory=list)
+    train_error: list[float] = field(default_factory=list)  # averaged during the pass, as in the paper
+    test_error: list[float] = field(default_factory=list)
+    first_losses: list[float] = field(default_factory=list)  # the loss of each of the first 500 steps
+
+    def save(self, path: FilePath) -> None:
+        lines = [f" {json.dumps(name)}: {json.dumps(value)}" for name, value in asdict(self).items()]
+        write_atomically(path, ("{\n" + ",\n".join(lines) + "\n}\n").encode())
+
+
+def read(path: FilePath) -> Curve:
+    """A curve that `lenetbook train --curve FILE` wrote."""
+    return Curve(**json.loads(Path(path).read_text(encoding="utf-8")))
+
+
+# The recorded runs, and how many seeds (0, 1, ...) each has.
+RECORDED = {
+    "paper": 5,
+    "paper-distorted": 5,
+    "fast": 5,
+    "best": 3,
+    "paper-15000": 1,
+    "paper-30000": 1,
+    "paper-literal": 1,
+    "fashion": 1,
+}
+
+
+def load(name: str, seed: int = 0) -> Curve:
+    """One recorded run."""
+    if seed not in range(RECORDED.get(name, 0)):
+        runs = ", ".join(f"{run} (0-{count - 1})" for run, count in RECORDED.items())
+        raise ValueError(f"there is no run {name!r} with seed {seed}; the runs and their seeds are {runs}")
+    return read(data.path(f"curves/{name}-seed{seed}.json"))
+
+
+def load_all(name: str) -> list[Curve]:
+    """Every seed of a recorded run."""
+    return [load(name, seed) for seed in range(RECORDED.get(name, 1))]
