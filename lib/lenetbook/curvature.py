@@ -7,7 +7,7 @@ from lenetbook import inputs, layers
 from lenetbook.architecture import LAYERS
 from lenetbook.arrays import Params
 from lenetbook.lenet5 import LeNet5
-from lenetbook.propagation import BELOW, weighted_sums_backward
+from lenetbook.propagation import BELOW, first_layer_backward, weighted_sums_backward
 
 
 def diagonal_curvature(net: LeNet5, images: ArrayLike, literal: bool = False) -> Params:
@@ -19,11 +19,12 @@ def diagonal_curvature(net: LeNet5, images: ArrayLike, literal: bool = False) ->
     states = net.forward(inputs.prepare(inputs.as_batch(images), net.dtype)).after
     curvature = {}
     d2x = np.full_like(states["F6"], 2 / len(states["F6"]))  # the second derivative of (x - w)² is 2
-    for layer in reversed(LAYERS):
+    for layer in reversed(LAYERS[1:]):
         x, weight = states[BELOW[layer]], net.params[f"{layer}.weight"]
         d2a = layers.squash_slope(states[layer]) ** 2 * d2x  # eq. 27
         d2x, d2weight, d2bias = weighted_sums_backward(layer, d2a, x**2, weight**2)  # eqs. 23 and 25
         if layer in ("S2", "S4") and not literal:
             d2weight = (d2a * layers.block_sum(x) ** 2).sum(axis=(0, 2, 3))
         curvature[f"{layer}.weight"], curvature[f"{layer}.bias"] = d2weight, d2bias
-    return curvature
+    d2a = layers.squash_slope(states["C1"]) ** 2 * d2x
+    return curvature | first_layer_backward(d2a, states["input"] ** 2)

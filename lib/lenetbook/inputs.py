@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from lenetbook.arrays import Array
+from lenetbook.convolution import batch_last
 
 BACKGROUND = -0.1
 INK = 1.175
@@ -25,15 +26,15 @@ def normalise(pixels: Array) -> Array:
 def prepare(images: ArrayLike, dtype: DTypeLike = np.float32) -> Array:
     """The network's input, (N, 1, 32, 32), from one image or many. A wider strip stays wider."""
     images = as_batch(images, wide=True)
-    return prepare_checked(images, full_ink(images), dtype)
+    return np.ascontiguousarray(prepare_checked(images, full_ink(images), dtype))
 
 
 def prepare_checked(images: Array, full: int, dtype: DTypeLike) -> Array:
     """`prepare` for part of a batch that has been checked as a whole."""
-    pixels = pad(images).astype(dtype)
+    pixels = batch_last(pad(images)[:, None]).astype(dtype)
     if full != 255:
         pixels *= 255 / full
-    return normalise(pixels)[:, None]
+    return normalise(pixels)
 
 
 def as_batch(images: ArrayLike, wide: bool = False) -> Array:

@@ -48,10 +48,11 @@ def block_sum(x: Array) -> Array:
 
 def block_sum_backward(dtotal: Array, x: Array) -> Array:
     """Each of a block's four inputs receives the gradient of the block's total."""
-    dx = np.zeros_like(x)
-    for row in (0, 1):
-        for column in (0, 1):
-            corner(dx, row, column)[...] = dtotal
+    drows = np.empty_like(x[:, :, 1::2], dtype=dtotal.dtype)
+    dx = np.empty_like(x, dtype=dtotal.dtype)
+    drows[..., -1] = dx[:, :, -1] = 0  # in case the last column or row is in no block
+    drows[..., :-1:2] = drows[..., 1::2] = dtotal  # to both columns of each block
+    dx[:, :, :-1:2] = dx[:, :, 1::2] = drows  # and then to both rows
     return dx
 
 

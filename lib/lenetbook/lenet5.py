@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from lenetbook import data, inputs, propagation, sizes, weights
+from lenetbook import data, inputs, parallel, propagation, sizes, weights
 from lenetbook.architecture import INPUT_SHAPE, LAYERS, PROTOTYPES, STACK, TABLE_I, WEIGHT_SHAPES
 from lenetbook.arrays import Array, Params
 from lenetbook.files import FilePath
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 __all__ = ["LAYERS", "PRETRAINED", "PROTOTYPES", "STACK", "TABLE_I", "LeNet5"]
 
 PRETRAINED = ("paper", "paper-distorted", "best")
-CHUNK = 32  # images at a time: few enough for their maps to stay in the processor's cache
 
 
 class LeNet5:
@@ -87,9 +86,11 @@ class LeNet5:
         batch = inputs.as_batch(images)
         full = inputs.full_ink(batch)
         y = np.empty((len(batch), 10), self.dtype)
-        for start in range(0, len(batch), CHUNK):
-            x = inputs.prepare_checked(batch[start : start + CHUNK], full, self.dtype)
-            y[start : start + CHUNK] = propagation.forward(self.params, x).after["output"]
+
+        def work(chunk: slice) -> None:
+            y[chunk] = self._states(batch[chunk], full).after["output"]
+
+        parallel.map_chunks(work, len(batch))
         return y[0] if np.ndim(images) == 2 else y
 
     def predict(self, images: ArrayLike) -> Array:
@@ -113,9 +114,25 @@ class LeNet5:
 
     def gradients(self, images: ArrayLike, labels: ArrayLike, loss: Loss = MAP) -> tuple[Array, Params]:
         """The penalties (N, 10), and the gradient of the batch's mean loss for every parameter."""
-        trace = self.forward(inputs.prepare(inputs.as_batch(images), self.dtype))
-        y = trace.after["output"]
-        return y, self.backward(trace, loss.backward(y, inputs.as_labels(labels, len(y)))).params
+        batch = inputs.as_batch(images)
+        full, classes = inputs.full_ink(batch), inputs.as_labels(labels, len(batch))
+        y = np.empty((len(batch), 10), self.dtype)
+
+        def work(chunk: slice) -> Params:
+            trace = self._states(batch[chunk], full)
+            y[chunk] = trace.after["output"]
+            dy = loss.backward(y[chunk], classes[chunk]) * (len(y[chunk]) / len(y))  # its share of the mean
+            return propagation.backward(self.params, trace, dy, keep_all=False).params
+
+        grads, *others = parallel.map_chunks(work, len(batch))
+        for other in others:
+            for name in grads:
+                grads[name] += other[name]
+        return y, grads
+
+    def _states(self, images: Array, full: int) -> Trace:
+        x = inputs.prepare_checked(images, full, self.dtype)
+        return propagation.forward(self.params, x, keep_all=False)
 
     def _prepare_one(self, image: ArrayLike) -> Array:
         x = inputs.prepare(image, self.dtype)

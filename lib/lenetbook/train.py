@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lenetbook import inputs
+from lenetbook import inputs, parallel
 from lenetbook.architecture import C3_MASK
 from lenetbook.arrays import Array
 from lenetbook.curves import Curve
@@ -63,8 +63,9 @@ class Run:
     def train(self, on_step: Callable[[Curve], object] = lambda curve: None) -> LeNet5:
         """Make every pass, calling `on_step` after each batch."""
         try:
-            for _ in self.steps():
-                on_step(self.curve)
+            with parallel.one_blas_thread():
+                for _ in self.steps():
+                    on_step(self.curve)
             self.curve.status = "finished"
         except KeyboardInterrupt:
             self.curve.status = "interrupted"

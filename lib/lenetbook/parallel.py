@@ -1,0 +1,76 @@
+"""Sharing a batch among the processor's cores.
+
+LeNet-5's matrices are too small for the linear algebra library (BLAS) to split well. It is quicker to hold
+BLAS to one thread and give each core its own chunk of the batch, since NumPy releases Python's lock
+while it computes. The chunks never depend on the number of cores, so neither do the results.
+"""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+CHUNK = 64  # images: few enough for their maps to stay in cache
+MOST_THREADS = 4  # any more would only queue for Python's lock
+IN_BROWSER = sys.platform == "emscripten"  # where there are no threads
+
+
+def map_chunks(work: Callable[[slice], Result], count: int) -> list[Result]:
+    """Call `work` on each chunk of range(count), and return the results in order."""
+    chunks = [slice(start, start + CHUNK) for start in range(0, count, CHUNK)]
+    if len(chunks) < 2 or threads() == 1:
+        return [work(chunk) for chunk in chunks]
+
+    results: list[Any] = [None] * len(chunks)
+    waiting = list(enumerate(chunks))
+
+    def take_chunks() -> None:
+        try:
+            while True:
+                try:
+                    index, chunk = waiting.pop()
+                except IndexError:
+                    return
+                results[index] = work(chunk)
+        finally:
+            waiting.clear()  # after an error or Ctrl-C, the other threads stop too
+
+    with one_blas_thread():
+        others = [_pool(os.getpid()).submit(take_chunks) for _ in range(min(threads(), len(chunks)) - 1)]
+        take_chunks()
+        for other in others:
+            other.result()
+    return results
+
+
+@cache
+def threads() -> int:
+    """As many as BLAS would have used, so OMP_NUM_THREADS=1 is obeyed."""
+    if IN_BROWSER:
+        return 1
+    allowed = [library["num_threads"] for library in _blas().info()]
+    return min(MOST_THREADS, os.cpu_count() or 1, *allowed)
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Within this `with` block, BLAS uses one thread."""
+    return nullcontext() if threads() == 1 else _blas().limit(limits=1)
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+@cache
+def _pool(process: int) -> Any:
+    """One pool for each process: a forked child does not inherit its parent's threads."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(threads() - 1)
