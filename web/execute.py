@@ -16,7 +16,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
 from lenetbook.book.notebook import WIDGET, Json
-from lenetbook.book.source import PACKAGE, code_cells, read
+from lenetbook.book.source import PACKAGE, Code, code_cells, read
 
 ROOT = Path(__file__).parents[1]
 CACHE = ROOT / "_build" / "outputs"
@@ -42,11 +42,11 @@ def environment() -> str:
 
 
 def outputs(chapter: Path) -> Outputs:
-    sources = [cell.source for cell in code_cells(read(chapter))]
-    key = hashlib.sha256(json.dumps([environment(), sources]).encode()).hexdigest()
+    cells = list(code_cells(read(chapter)))
+    key = hashlib.sha256(repr([environment(), cells]).encode()).hexdigest()
     saved = CACHE / f"{chapter.stem}.{key[:20]}.json"
     if not saved.exists():
-        results = run(chapter.name, sources) if sources else []
+        results = run(chapter.name, cells) if cells else []
         CACHE.mkdir(parents=True, exist_ok=True)
         for stale in CACHE.glob(f"{chapter.stem}.*"):
             stale.unlink()
@@ -61,9 +61,9 @@ def run_all(chapters: Sequence[Path]) -> dict[Path, Outputs]:
         return dict(zip(chapters, pool.map(outputs, chapters), strict=True))
 
 
-def run(name: str, sources: list[str]) -> Outputs:
+def run(name: str, cells: list[Code]) -> Outputs:
     print(f"Running {name}", flush=True)
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell.source) for cell in cells])
     client = NotebookClient(
         notebook,
         timeout=CELL_SECONDS,
@@ -80,15 +80,19 @@ def run(name: str, sources: list[str]) -> Outputs:
             client.execute(cwd=folder, env=variables)
         except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
             raise ValueError(f"{name}: {error}") from None
-    for cell in notebook.cells:
-        for output in cell.outputs:
-            if problem := fault(output):
+    for cell, executed in zip(cells, notebook.cells, strict=True):
+        for output in executed.outputs:
+            if problem := fault(cell, output):
                 raise ValueError(f"{name}: this cell {problem}\n\n{cell.source}")
     return [cell.outputs for cell in notebook.cells]
 
 
-def fault(output: Json) -> str | None:
+def fault(cell: Code, output: Json) -> str | None:
     data = output.get("data", {})
+    if cell.ends_in_check and output["output_type"] == "execute_result":
+        verdict = data["text/plain"]
+        if verdict.startswith("Correct") != cell.is_solution:
+            return f"is {'a solution' if cell.is_solution else 'an exercise'}, but its check says: {verdict}"
     if output.get("name") == "stderr":
         return f"gave a warning: {output['text']}"
     if "image/png" in data and not output["metadata"].get("image/png", {}).get("alt"):

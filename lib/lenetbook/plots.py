@@ -3,6 +3,7 @@
 from base64 import b64encode
 from dataclasses import dataclass, field
 from io import BytesIO
+from math import prod
 from typing import Any
 
 import matplotlib
@@ -13,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 
+from lenetbook.lenet5 import LeNet5
 from lenetbook.palette import HIGHLIGHT, NEGATIVE, NEUTRAL, POSITIVE, SERIES
 from lenetbook.widgets.parts.pixels import full_scale
 
@@ -91,3 +93,30 @@ def box(ax: Axes, row: float, column: float, height: float = 1, width: float = 1
     """Highlight some cells of a heatmap."""
     corner = (column - 0.5, row - 0.5)
     ax.add_patch(Rectangle(corner, width, height, fill=False, color=HIGHLIGHT, lw=2, clip_on=False, zorder=5))
+
+
+def layer_map(marked: str) -> Picture:
+    """The small map of LeNet-5 that opens each layer's chapter."""
+    shapes = {"input": (1, 32, 32)} | {row.name: row.shape for row in LeNet5().summary()}
+    figure, ax = subplots(size=(6.4, 1.5))
+    for x, (name, shape) in enumerate(shapes.items()):
+        on = name == marked
+        style = {"edgecolor": HIGHLIGHT if on else NEUTRAL, "facecolor": "#d5f0e6" if on else "white"}
+        if prod(shape[1:]) > 1:  # a pile of maps
+            side, step = shape[1] / 46, 0.024
+            for m in range(shape[0]):
+                offset = (m - (shape[0] - 1) / 2) * step
+                ax.add_patch(
+                    Rectangle((x - side / 2 + offset, -side / 2 - offset), side, side, lw=0.7, **style)
+                )
+        else:  # a column of single units
+            height = 0.2 + shape[0] / 190
+            ax.add_patch(Rectangle((x - 0.05, -height / 2), 0.1, height, lw=0.7, **style))
+        size = f"{shape[0]}@{shape[1]}×{shape[2]}" if shape[1:] else str(shape[0])
+        ax.text(x, 0.53, name, ha="center", size=12, weight="bold" if on else None)
+        ax.text(x, -0.68, size, ha="center", size=9.5)
+        if x:
+            ax.text(x - 0.52, 0.55, "→", ha="center", color=NEUTRAL)
+    ax.set(xlim=(-0.5, len(shapes) - 0.6), ylim=(-0.75, 0.8), aspect="equal")
+    ax.set_axis_off()
+    return show(figure, f"LeNet-5 from left to right: {', '.join(shapes)}. This chapter is about: {marked}.")

@@ -107,7 +107,7 @@ def _aside(aside: Aside, outputs: Iterator[list[Json]]) -> Iterator[Json]:
     title = aside.title or aside.kind.title()
     for block in aside.blocks:
         if isinstance(block, Code):
-            yield _code(block, next(outputs), secret=aside.kind != "note")
+            yield _code(block, next(outputs))
         elif isinstance(block, Text) and aside.kind == "note":
             yield markdown_cell(
                 "\n".join(f"> {line}" for line in [f"**{title}**", "", *block.markdown.split("\n")])
@@ -117,7 +117,8 @@ def _aside(aside: Aside, outputs: Iterator[list[Json]]) -> Iterator[Json]:
             title = f"{aside.kind.title()}, continued"
 
 
-def _code(code: Code, outputs: list[Json], secret: bool = False) -> Json:
+def _code(code: Code, outputs: list[Json]) -> Json:
+    secret = code.is_solution
     metadata: Json = {}
     if secret or {"hide-input", "claims"} & set(code.tags):
         metadata = {"jupyter": {"source_hidden": True, "outputs_hidden": secret}, "cellView": "form"}

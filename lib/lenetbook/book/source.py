@@ -26,10 +26,15 @@ class Text:
 class Code:
     source: str
     tags: list[str]
+    is_solution: bool = False
+
+    @property
+    def ends_in_check(self) -> bool:
+        return self.source.rpartition("\n")[2].startswith("check(")
 
     @property
     def is_exercise(self) -> bool:
-        return self.source.rpartition("\n")[2].startswith("check(")
+        return self.ends_in_check and not self.is_solution
 
 
 @dataclass
@@ -67,7 +72,7 @@ def code_cells(blocks: list[Block]) -> Iterator[Code]:
             yield from code_cells(block.blocks)
 
 
-def _blocks(lines: Iterator[str]) -> list[Block]:
+def _blocks(lines: Iterator[str], in_solution: bool = False) -> list[Block]:
     blocks: list[Block] = []
     prose: list[str] = []
 
@@ -81,13 +86,14 @@ def _blocks(lines: Iterator[str]) -> list[Block]:
         match directive.groups() if directive else None:
             case ("```", "code-cell", _):
                 flush()
-                blocks.append(_code(_until("```", lines, line)))
+                blocks.append(_code(_until("```", lines, line), in_solution))
             case ("```", "source", name):
                 _until("```", lines, line)
                 prose += ["```python", textwrap.dedent(inspect.getsource(pkgutil.resolve_name(name))) + "```"]
             case (":::", kind, title) if kind in ASIDES:
                 flush()
-                blocks.append(Aside(kind, title, _blocks(iter(_until(":::", lines, line)))))
+                inner = _blocks(iter(_until(":::", lines, line)), kind == "solution")
+                blocks.append(Aside(kind, title, inner))
             case None if not ROLE.search(line) and not line.startswith(":::"):
                 prose.append(line)
             case _:
@@ -105,9 +111,9 @@ def _until(fence: str, lines: Iterator[str], opening: str) -> list[str]:
     raise ValueError(f"{opening!r} is never closed")
 
 
-def _code(lines: list[str]) -> Code:
+def _code(lines: list[str], is_solution: bool) -> Code:
     options = list(takewhile(lambda line: line.startswith(":tags:"), lines))
     tags = re.findall(r"[\w-]+", "".join(options).removeprefix(":tags:"))
     if unknown := set(tags) - TAGS:
         raise ValueError(f"unknown cell tags {sorted(unknown)}; the tags are {sorted(TAGS)}")
-    return Code("\n".join(lines[len(options) :]).strip(), tags)
+    return Code("\n".join(lines[len(options) :]).strip(), tags, is_solution)

@@ -1,6 +1,7 @@
 // The front end of every widget: show the HTML that Python drew, and report what the reader does.
 
 const MAX_BYTES = 50e6, MAX_PIXELS = 64e6, LONGEST_SIDE = 1024;
+const typing = new WeakSet(); // number boxes whose text Python has not been sent yet
 
 // Change `old` into `fresh` in place, so that focus and a drag in progress survive.
 function patch(old, fresh, settled) {
@@ -15,7 +16,8 @@ function patch(old, fresh, settled) {
   const { value, checked } = fresh, olds = [...old.childNodes], news = [...fresh.childNodes];
   news.forEach((child, i) => (i < olds.length ? patch(olds[i], child, settled) : old.append(child)));
   olds.slice(news.length).forEach((child) => child.remove());
-  if (settled && old.matches("input:not([type=file]), select")) Object.assign(old, { value, checked });
+  const field = old.localName === "select" || (old.localName === "input" && old.type !== "file");
+  if (field && settled && !typing.has(old)) Object.assign(old, { value, checked });
 }
 
 // Where the pointer is in `area`, from 0 to 1 each way.
@@ -41,10 +43,11 @@ async function decode(file) {
 
 function render({ model, el }) {
   const queue = [];
-  let busy = false, drag = null, timer, visible = true;
+  let busy = false, shown = true, drag = null, timer, visible = true;
   el.innerHTML = model.get("html");
 
   function show() {
+    shown = true;
     const template = document.createElement("template");
     template.innerHTML = model.get("html");
     patch(el.firstChild, template.content.firstChild, !queue.length && !drag);
@@ -64,6 +67,7 @@ function render({ model, el }) {
     if (queue.length) {
       const { buffers, ...event } = queue.shift();
       busy = true;
+      shown = false;
       model.send(event, undefined, buffers);
     } else if (player && visible) {
       timer = setTimeout(() => requestAnimationFrame(() => busy || send("tick")), player.dataset.tick);
@@ -74,8 +78,9 @@ function render({ model, el }) {
     if (!busy) return; // meant for another view of this widget
     busy = false;
     el.querySelector(".lw-error")?.remove();
+    if (error) queue.length = 0;
+    if (!shown) show(); // the picture is the same, but a control may hold a value that Python refused
     if (!error) return next();
-    queue.length = 0;
     if (!el.dispatchEvent(new CustomEvent("widget-error", { detail: error, bubbles: true, cancelable: true }))) return;
     const notice = Object.assign(document.createElement("p"), { className: "lw-error", role: "alert" });
     notice.textContent = `This widget failed (${error}). Try another setting, or run its cell again.`;
@@ -90,7 +95,12 @@ function render({ model, el }) {
   const sendNumber = (control) => control.value !== "" && send(control.dataset.name, +control.value);
 
   on("input", "[data-kind=range]", sendNumber);
-  on("change", "[data-kind=number], [data-kind=menu]", sendNumber);
+  on("input", "[data-kind=number]", (box) => typing.add(box));
+  on("focusout", "[data-kind=number]", (box) => typing.delete(box));
+  on("change", "[data-kind=number], [data-kind=menu]", (control) => {
+    typing.delete(control);
+    sendNumber(control);
+  });
   on("change", "[data-kind=toggle]", (box) => send(box.dataset.name, box.checked));
   on("click", "[data-kind=choice]", sendNumber);
   on("click", "[data-kind=button], [data-kind=action]", (button) => send(button.dataset.name));
