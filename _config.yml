@@ -21,19 +21,21 @@ html:
 sphinx:
   local_extensions:
     web.pages: .
-  extra_extensions: [web.live]
+  extra_extensions: [web.live, web.theme]
   config:
     language: en
     myst_heading_anchors: 3
     nb_custom_formats:
       .md: [nbformat.reads, {as_version: 4}] # web/pages.py turns each page into a notebook first
-    html_static_path: [web/theme/static]
-    html_css_files: [book.css]
-    templates_path: [web/theme/templates]
+    html_use_index: false
+    html_sidebars:
+      "**": [navbar-logo.html, search-button-field.html, sbt-sidebar-nav.html, book-downloads.html]
     html_copy_source: false
     html_show_sourcelink: false
     html_theme_options:
       navbar_persistent: []
+      article_header_end: [book-links.html, article-header-buttons.html]
+      navigation_with_keys: false
       use_download_button: false
       use_fullscreen_button: false
       home_page_in_toc: true

@@ -10,7 +10,6 @@ from sphinx.application import Sphinx
 
 from lenetbook.book.notebook import SITE_LINK, WIDGET, Json, code_cell, document, markdown_cell
 from lenetbook.book.source import Aside, Block, Code, Text, parse
-from lenetbook.widgets.base import STYLE
 from web import execute
 from web.live import slots
 
@@ -64,17 +63,9 @@ def read_page(app: Sphinx, docname: str, source: list[str]) -> None:
     source[0] = document(list(cells(parse(text), iter(outputs))))
 
 
-def style_widgets(
-    app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: object
-) -> None:
-    if 'class="live-widget"' in context.get("body", ""):
-        context["metatags"] = context.get("metatags", "") + f"<style>{STYLE}</style>"
-
-
 def setup(app: Sphinx) -> dict[str, Any]:
     # When this value changes, Sphinx reads every page again.
     builder = execute.digest([Path(__file__), Path(slots.__file__)])
     app.add_config_value("book_fingerprint", execute.environment() + builder, "env")
     app.connect("source-read", read_page)
-    app.connect("html-page-context", style_widgets)
     return {"parallel_read_safe": True}
