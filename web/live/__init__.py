@@ -11,12 +11,13 @@ from sphinx.config import Config
 from web.live import assets
 
 
-def build_assets(app: Sphinx, config: Config) -> None:
+def configure(app: Sphinx, config: Config) -> None:
     built = assets.build()
     # Pages name these folders. As a setting, a change of name makes Sphinx write every page again.
     config.live_folders = {kind: str(folder) for kind, folder in vars(built).items()}
     config.mathjax_path = f"live/{built.mathjax.name}/tex-chtml.js"
     config.nb_ipywidgets_js = {}
+    config.templates_path = [*config.templates_path, str(Path(__file__).with_name("templates"))]
 
 
 def remove_thebe(app: Sphinx) -> None:
@@ -33,12 +34,16 @@ def add_scripts(
 ) -> None:
     body = context.get("body", "")
     folder = "live/" + Path(app.config.live_folders["book"]).name
-    kinds = [kind for kind in ("widget", "exercise") if f' class="live-{kind}" ' in body]
-    if kinds:
+    has_widgets, has_exercises = (f' class="live-{kind}" ' in body for kind in ("widget", "exercise"))
+    if has_widgets or has_exercises:
         app.add_css_file(f"{folder}/live.css")
-    for kind in kinds:
-        # Early and asynchronous, so that Python starts while the page is still being laid out.
-        app.add_js_file(f"{folder}/{kind}s.js", priority=100, loading_method="async")
+    if has_exercises:
+        app.add_js_file(f"{folder}/exercises.js", loading_method="defer")
+    if has_widgets:
+        # Ahead of the style sheets, so that Python starts while the page is still being laid out.
+        source = context["pathto"](f"_static/{folder}/widgets.js", True)
+        script = f'<script async fetchpriority="high" src="{source}"></script>'
+        context["metatags"] = script + context.get("metatags", "")
 
 
 def copy_assets(app: Sphinx) -> list[tuple[str, dict[str, Any], str]]:
@@ -52,7 +57,7 @@ def copy_assets(app: Sphinx) -> list[tuple[str, dict[str, Any], str]]:
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("live_folders", {}, "html")
-    app.connect("config-inited", build_assets)
+    app.connect("config-inited", configure)
     app.connect("config-inited", lambda app, _: remove_thebe(app))
     app.connect("html-page-context", add_scripts)
     app.connect("html-collect-pages", copy_assets)

@@ -21,12 +21,16 @@ UNUSED_STDLIB = re.compile(
     r"|(_pyrepl|dbm|http|multiprocessing|sqlite3|tomllib|wsgiref|xml|xmlrpc|zoneinfo)/"
     r"|(_pydatetime|_pyio|antigravity|bdb|cmd|compileall|configparser|doctest|ftplib|imaplib|mailbox"
     r"|modulefinder|optparse|pdb|pickletools|plistlib|poplib|pyclbr|pydoc|smtplib|socketserver|tabnanny"
-    r"|trace|wave|zipapp)\.py)"
+    r"|cProfile|profile|pstats|tarfile|trace|tracemalloc|wave|zipapp|html/parser|urllib/request)\.py)"
 )
 UNUSED_IN_WHEELS = re.compile(
     r"/$|/tests/|_tests\.cpython|\.data/|/RECORD$|/(lab|nb)extension/"
     r"|\.(a|c|h|ini|pc|pxd|pyi|pyx)$|^numpy/(f2py|_pyinstaller|random/_examples)/"
+    r"|^ipywidgets/(embed|widgets/(widget_(?!layout|style)|interaction))|^traitlets/config/"
 )
+# The book's widgets draw their own controls, and defining those of ipywidgets takes a tenth of start-up.
+IPYWIDGETS = "ipywidgets/widgets/__init__.py"
+CONTROL_IMPORTS = re.compile(rb"from \.(widget_(?!layout|style)|interaction).*")
 
 
 def build() -> Path:
@@ -57,7 +61,7 @@ def wheels() -> Files:
         files: dict[str, bytes] = {}
         for wheel in sorted(Path(folder).glob("*.whl")):
             files |= read_zip(wheel, UNUSED_IN_WHEELS)
-    return files
+    return files | {IPYWIDGETS: CONTROL_IMPORTS.sub(b"", files[IPYWIDGETS])}
 
 
 def precompile(files: Files, stdlib: Path, optimize: int) -> Files:

@@ -7,6 +7,7 @@ from web.live import assets, tools
 HINTS = {
     "NameError": "The browser runs this cell alone: import or define in it everything that it uses.",
     "ModuleNotFoundError": "The browser has only NumPy, lenetbook and most of the standard library.",
+    "ipywidgets": "The published page can show only a subclass of lenetbook.widgets.base.Widget.",
 }
 
 
@@ -30,7 +31,8 @@ def widget_cells(cells: dict[str, list[str]]) -> None:
         if error is None:
             marks[chapter, code].touch()
         else:
-            hint = HINTS.get(error.partition(":")[0], "")
-            faults.append(f"{chapter}: this widget cell cannot run in the browser.\n{code}\n{error}\n{hint}")
+            hint = next((hint for sign, hint in HINTS.items() if sign in error), "")
+            heading = f"{chapter}: the cell ending `{code.splitlines()[-1]}` cannot run in the browser."
+            faults.append(f"{heading}\n{error}\n{hint}".strip())
     if faults:
-        raise ValueError("\n".join(faults).strip())
+        raise ValueError("\n\n".join(faults))

@@ -1,5 +1,6 @@
 """The Python side of the bridge. It runs in Pyodide, as the top-level package `kernel`."""
 
+import gc
 import json
 import sys
 from collections.abc import Callable, Iterable
@@ -11,6 +12,7 @@ from typing import Any
 
 def connect(data_names: Iterable[str], fetch: Callable[[str], Any]) -> None:
     """Make the library fetch each data file when it first asks for it."""
+    gc.disable()  # importing makes many objects and little garbage
     from lenetbook import data
 
     served = set(data_names)
@@ -36,15 +38,15 @@ def call(name: str, arguments: str, buffers: Iterable[Any]) -> str:
     module, function = name.split(".")
     try:
         target = getattr(import_module(f"{__name__}.{module}"), function)
+        if not gc.isenabled():  # the imports are done, and what they made will stay
+            gc.freeze()
+            gc.enable()
         value = target(*json.loads(arguments), *(buffer.to_memoryview() for buffer in buffers))
         return json.dumps({"value": value})
     except Exception as error:
         return json.dumps({"error": f"{type(error).__name__}: {error}"})
 
 
-# ipywidgets imports IPython, but needs it only to display things and to find a shell.
-for _name in ("IPython", "IPython.display", "IPython.core", "IPython.core.interactiveshell"):
-    sys.modules[_name] = ModuleType(_name)
-    vars(sys.modules[_name]).update(
-        get_ipython=lambda: None, display=print, clear_output=None, InteractiveShell=None
-    )
+# ipywidgets imports IPython only to ask whether there is a shell.
+sys.modules["IPython"] = ModuleType("IPython")
+vars(sys.modules["IPython"]).update(get_ipython=lambda: None)

@@ -7,6 +7,7 @@ const pyodide = await loadPyodide({ stdLibURL });
 pyodide.FS.writeFile("source.zip", readFileSync(archive));
 pyodide.runPython(`
 import marshal
+import site
 from importlib.util import MAGIC_NUMBER
 from zipfile import ZipFile
 
@@ -14,8 +15,10 @@ with ZipFile("source.zip") as source, ZipFile("compiled.zip", "w") as compiled:
     for name in source.namelist():
         content = source.read(name)
         if name.endswith(".py"):
-            code = compile(content, name, "exec", dont_inherit=True, optimize=${optimize})
-            name, content = name + "c", MAGIC_NUMBER + bytes(12) + marshal.dumps(code)
+            name += "c"
+            path = f"{site.getsitepackages()[0]}/{name}"  # so that a package's frames match its __file__
+            code = compile(content, path, "exec", dont_inherit=True, optimize=${optimize})
+            content = MAGIC_NUMBER + bytes(12) + marshal.dumps(code)
         compiled.writestr(name, content)
 `);
 writeFileSync(archive, pyodide.FS.readFile("compiled.zip"));

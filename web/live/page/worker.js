@@ -32,14 +32,12 @@ const wasmFailure = new Promise((_, reject) => {
 });
 
 async function interpreter() {
-  const [{ loadPyodide }, module] = await Promise.all([
-    import(`${python}pyodide.js`),
-    import(`${python}pyodide.asm.js`),
-  ]);
+  const module = import(`${python}pyodide.asm.js`);
+  const { loadPyodide } = await import(`${python}pyodide.js`);
   return loadPyodide({
     indexURL: python,
-    createPyodideModule: module.default,
-    lockFileContents: { info: { abi_version: "2026_0" }, packages: {} },
+    createPyodideModule: async (settings) => (await module).default(settings),
+    lockFileContents: { info: { abi_version: "2026_0" }, packages: {} }, // Pyodide is to fetch no packages
     packageBaseUrl: python,
   });
 }

@@ -1,0 +1,121 @@
+"""Every page of the book. Each is loaded once, on a touch screen, and shared by the tests below."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.reader import NARROW, PAGES, PHONE, WIDE, Reader, picture
+from web.live import drive
+from web.live.tools import NODE_MODULES
+
+LOOK = "(widget) => ({ text: widget.querySelector('.lw').textContent, height: widget.offsetHeight })"
+AXE = """async (rules) => {
+  // The glyphs of a formula are hidden from screen readers, and take most of the time.
+  const context = { exclude: ["mjx-container"] };
+  const { violations } = await axe.run(context, { runOnly: rules, resultTypes: ["violations"] });
+  return violations.flatMap(({ id, nodes }) =>
+    nodes.slice(0, 4).map((node) => `${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`));
+}"""
+# Only the colours differ in the dark.
+RULES = {"light": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "dark": ["color-contrast"]}
+
+
+@pytest.fixture(scope="module", params=PAGES)
+def reader(request, browser, book):
+    with browser.new_context(**PHONE, reduced_motion="reduce") as context:
+        reader = Reader(context, book.url)
+        page = reader.open(request.param)
+        page.evaluate("window.MathJax?.startup?.promise")
+        page.evaluate("document.querySelectorAll('article details').forEach((fold) => (fold.open = true))")
+        reader.previews = [widget.evaluate(LOOK) for widget in reader.widgets()]
+        reader.fetched_at_first = list(reader.requests)
+        if reader.previews:
+            page.locator(".live-widget .live-notice button").first.tap()
+            reader.wait_until_live()
+        reader.first_pictures = [widget.evaluate(LOOK) for widget in reader.widgets()]
+        yield reader
+
+
+def test_widgets_go_live_as_they_were_previewed(reader):
+    for preview, live in zip(reader.previews, reader.first_pictures, strict=True):
+        assert live["height"] == preview["height"]
+        # The last digit may round the other way in WebAssembly.
+        assert re.sub(r"\d+\b", "", live["text"]) == re.sub(r"\d+\b", "", preview["text"])
+
+
+def test_only_what_is_needed_is_fetched(reader):
+    assert not [url for url in reader.fetched_at_first if "/live/python-" in url]
+    assert bool(reader.fetched("/widgets.js")) == bool(reader.previews)
+    assert bool(reader.fetched("/exercises.js")) == bool(reader.page.locator(".live-exercise").count())
+
+
+def test_phone_layout(reader):
+    page = reader.page
+    page.set_viewport_size(NARROW)
+    assert page.evaluate("document.documentElement.scrollWidth") <= NARROW["width"]
+    page.evaluate("scrollTo({ top: 0, behavior: 'instant' })")
+    link = page.locator(".bd-sidenav a").first
+    expect(link).not_to_be_in_viewport()
+    page.locator(".primary-toggle:visible").first.tap()
+    expect(link).to_be_in_viewport(timeout=10_000)
+    page.keyboard.press("Escape")
+    expect(link).not_to_be_in_viewport(timeout=10_000)
+
+
+@pytest.mark.parametrize("touch", [True, False], ids=["touch", "mouse"])
+def test_controls_change_the_picture(reader, touch):
+    page = reader.page
+    page.set_viewport_size(NARROW if touch else WIDE)
+    for widget in reader.widgets():
+        title = widget.locator(".lw-title").inner_text()
+        pictures = {picture(widget)}
+        for turn, (kind, name) in enumerate(drive.controls(widget, each=2)):
+            drive.use(widget, kind, name, turn + 3 * touch, touch)
+            drive.settle(page)
+            assert widget.get_attribute("data-state") == "live", f"{title}, {name}: {widget.inner_text()}"
+            pictures.add(picture(widget))
+        assert len(pictures) > 1, f"no control changes the picture of {title}"
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_animations_play_and_pause(reader):
+    for widget in reader.widgets():
+        if drive.use(widget, "button", "play"):
+            before = picture(widget)
+            for _ in range(300):
+                reader.page.wait_for_timeout(50)
+                if picture(widget) != before:
+                    break
+            assert picture(widget) != before
+            if widget.locator("[data-tick]").count():
+                widget.locator("[data-name=play]").first.press("Enter")
+            expect(widget.locator("[data-tick]")).to_have_count(0)
+            assert widget.get_attribute("data-state") == "live"
+
+
+def test_editors_open(reader):
+    for exercise in reader.page.locator(".live-exercise[data-kind=code]").all():
+        exercise.evaluate("(form) => form.scrollIntoView({ behavior: 'instant' })")
+        expect(exercise.locator(".cm-content")).to_be_editable()
+
+
+def test_maths_is_typeset(reader):
+    assert reader.page.locator("mjx-merror, .math:not(:has(mjx-container))").all_inner_texts() == []
+
+
+@pytest.mark.parametrize("scheme", RULES)
+def test_accessibility(reader, scheme):
+    page = reader.page
+    page.set_viewport_size(WIDE)
+    page.emulate_media(color_scheme=scheme)
+    expect(page.locator("html")).to_have_attribute("data-theme", scheme)
+    page.evaluate("document.getAnimations().forEach((fade) => fade.cancel())")
+    if not page.evaluate("'axe' in window"):
+        page.add_script_tag(path=NODE_MODULES / "axe-core" / "axe.min.js")
+    violations = page.evaluate(AXE, RULES[scheme])
+    assert not violations, "\n".join(violations)
+
+
+def test_no_error_missing_file_or_outside_request(reader):
+    assert reader.faults == []

@@ -1,0 +1,69 @@
+"""The book as a whole: from a file, without JavaScript, in print, and searched."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.reader import PAGES, SITE, Reader, cells
+
+
+@pytest.fixture
+def chapter(book):
+    """A page with both a widget and an exercise."""
+    with_widgets = {name for name, _ in cells('class="live-widget"')}
+    return next(name for name, _ in cells('class="live-exercise"') if name in with_widgets)
+
+
+def assert_still(reader):
+    for widget in reader.widgets():
+        assert widget.get_attribute("data-state") == "preview"
+        assert widget.locator(".lw").bounding_box()["height"] > 100
+    assert reader.widgets()
+    assert reader.page.locator(".live-check").first.is_disabled()
+    assert not reader.fetched("worker.js")
+
+
+def test_without_javascript(read, book, chapter):
+    reader = read(book, java_script_enabled=False)
+    page = reader.open(chapter)
+    assert_still(reader)
+    page.emulate_media(media="print")
+    assert page.locator(".lw").first.is_visible()
+    assert not page.locator(".live-notice").first.is_visible()
+
+
+def test_from_a_file(browser, chapter):
+    with browser.new_context() as context:
+        reader = Reader(context, SITE.as_uri() + "/")
+        reader.open(chapter)
+        assert_still(reader)
+        assert reader.faults == []
+
+
+def test_the_front_door_leads_to_live_widgets(read, book):
+    reader = read(book)
+    reader.page.goto(book.url)
+    expect(reader.page.locator(".live-widget").first).to_have_attribute("data-state", "live")
+    assert reader.faults == []
+
+
+def test_search_needs_no_other_host(read, book):
+    reader = read(book)
+    page = reader.open("search.html?q=propagation")
+    expect(page.locator("#search-results li").first).to_be_visible()
+    assert reader.faults == []
+
+
+def test_pages_and_assets_belong_to_one_build(book):
+    published = {folder.name for folder in (SITE / "_static" / "live").iterdir()}
+    assert sorted(name.rpartition("-")[0] for name in published) == ["book", "mathjax", "python"]
+    for name in PAGES:
+        assert (
+            set(re.findall(r"_static/live/([^/]+)/", (SITE / name).read_text(encoding="utf-8"))) <= published
+        )
+
+
+def test_all_of_mnist_is_not_among_the_assets(book):
+    sizes = [path.stat().st_size for path in SITE.glob("_static/live/*/data/**/*") if path.is_file()]
+    assert 0 < max(sizes) < 1e6

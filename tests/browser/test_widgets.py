@@ -1,0 +1,161 @@
+"""Starting, dragging, failing and retrying, on the specimen widgets."""
+
+import re
+from io import BytesIO
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.browser.reader import PHONE
+from web.live import drive
+
+
+@pytest.fixture
+def reader(read_specimens):
+    reader = read_specimens()
+    reader.open("widgets.html")
+    reader.wait_until_live()
+    return reader
+
+
+def control(widget, name):
+    return widget.locator(f"[data-name={name}]")
+
+
+def count(widget, what):
+    return int(re.search(rf"{what} (\d+);", widget.inner_text())[1])
+
+
+def assert_works(widget, level):
+    expect(widget).to_have_attribute("data-state", "live")
+    control(widget, "level").fill(str(level))
+    expect(widget).to_contain_text(f"level {level};")
+
+
+def test_a_page_of_prose_loads_none_of_this(read_specimens):
+    reader = read_specimens()
+    reader.open("index.html")
+    assert not reader.fetched("/live/")
+
+
+def test_data_is_fetched_once_and_only_when_asked_for(reader):
+    assert not reader.fetched("/data/")
+    for widget in reader.widgets():
+        control(widget, "load").click()
+        expect(widget).to_contain_text("digits 1000")
+    assert len(reader.fetched("/data/")) == 2  # the images and their labels
+    assert reader.faults == []
+
+
+def test_dragging_builds_no_backlog(reader):
+    widget = reader.widgets()[0]
+    control(widget, "level").evaluate("""(slider) => {
+      for (slider.value = 1; slider.value < 100; ) {
+        slider.value++;
+        slider.dispatchEvent(new Event("input", { bubbles: true }));
+      }
+    }""")
+    expect(widget).to_contain_text("level 100; events 2;")  # the first and the last
+
+
+def test_an_animation_holds_up_neither_other_widgets_nor_typing(reader):
+    playing, other = reader.widgets()
+    reader.page.set_viewport_size({"width": 1280, "height": 1400})
+    control(playing, "play").click()
+    assert_works(other, 7)
+    control(playing, "pause").select_text()
+    reader.page.keyboard.type("0.5", delay=100)
+    steps = count(playing, "steps")
+    expect(playing).not_to_contain_text(re.compile(f"steps ({steps}|{steps + 1});"))
+    assert control(playing, "pause").input_value() == "0.5"
+
+
+def test_a_number_out_of_range_is_put_right_every_time(reader):
+    box = control(reader.widgets()[0], "pause")
+    for _ in range(2):
+        box.fill("7")
+        box.press("Enter")
+        expect(box).to_have_value("1")
+
+
+def test_a_picture_reaches_python_as_pixels(reader):
+    widget, file = reader.widgets()[0], BytesIO()
+    Image.new("RGB", (5, 3), (10, 20, 30)).save(file, "PNG")
+    for content, shown in [
+        (file.getvalue(), "(3, 5, 4) [10, 20, 30, 255]"),
+        (b"text", "<i>.png is not a picture"),
+    ]:
+        control(widget, "upload").set_input_files(
+            {"name": "<i>.png", "mimeType": "image/png", "buffer": content}
+        )
+        expect(widget).to_contain_text(shown)
+
+
+def test_a_callback_that_raises_keeps_the_picture_and_offers_a_retry(reader):
+    widget, other = reader.widgets()
+    assert_works(widget, 30)
+    control(widget, "raise").click()
+    expect(widget).to_have_attribute("data-state", "failed")
+    expect(widget.locator(".live-notice")).to_contain_text(
+        "ValueError: invalid literal for int() with base 10: '<b>"
+    )
+    assert count(widget, "level") == 30
+    assert_works(other, 8)
+    widget.get_by_role("button", name="Retry").click()
+    expect(widget).to_contain_text("level 1;")
+    assert_works(widget, 9)
+    assert reader.faults == []
+
+
+def test_a_worker_that_hangs_can_be_restarted(reader):
+    widget, other = reader.widgets()
+    reader.page.clock.install()
+    control(widget, "spin").click()
+    reader.page.clock.fast_forward(20_000)
+    widget.get_by_role("button", name="Restart").click()
+    assert_works(widget, 5)
+    assert_works(other, 6)
+
+
+@pytest.mark.parametrize("file", ["worker.js", "pyodide.asm.wasm", "python_stdlib.zip", "packages.bin"])
+def test_a_failed_download_can_be_retried(read_specimens, file):
+    reader = read_specimens()
+    reader.page.context.route(f"**/{file}", lambda route: route.fulfill(status=404))
+    reader.open("widgets.html")
+    for widget in reader.widgets():
+        expect(widget).to_have_attribute("data-state", "failed")
+        assert count(widget, "level") == 1
+    reader.page.context.unroute_all()
+    widget.get_by_role("button", name="Retry").click()
+    for widget in reader.widgets():
+        assert_works(widget, 4)
+
+
+def test_a_phone_waits_for_one_tap_a_visit_and_draws_by_touch(read_specimens):
+    reader = read_specimens(**PHONE, is_mobile=True)
+    page = reader.open("widgets.html")
+    widget = reader.widgets()[0]
+    start = widget.get_by_role("button", name=re.compile(r"\d+ MB"))
+    expect(start).to_be_visible()
+    assert not reader.fetched("worker.js")
+    start.tap()
+    reader.wait_until_live()
+
+    x, y = control(widget, "strokes").evaluate(drive.AIM, 0)
+    finger = page.context.new_cdp_session(page)
+    for kind, step in [("touchStart", 0), ("touchMove", 30), ("touchMove", 60), ("touchEnd", None)]:
+        points = [] if step is None else [{"x": x + step, "y": y + step}]
+        finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    expect(widget).to_contain_text(re.compile(r"points \[[23]\]"))
+
+    page.reload()
+    reader.wait_until_live()
+
+
+def test_a_data_saving_connection_waits_too(read_specimens):
+    reader = read_specimens()
+    reader.page.add_init_script("Object.defineProperty(navigator.connection, 'saveData', { value: true })")
+    page = reader.open("widgets.html")
+    expect(page.get_by_role("button", name=re.compile(r"\d+ MB"))).to_have_count(2)
+    assert not reader.fetched("worker.js")
