@@ -36,7 +36,7 @@ TASKS = {
         [*PYTEST, "--nbval", "--nbval-current-env", "_build/html/notebooks"],
         [*PYTEST, "--ignore", "tests/install"],
     ],
-    "test-install": [["pytest", "tests/install"]],
+    "test-install": [BUILD, ["pytest", "tests/install"]],
     "bench": [BUILD],
 }
 
