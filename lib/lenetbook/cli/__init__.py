@@ -12,6 +12,7 @@ from importlib import import_module
 
 COMMANDS = [
     "training",
+    "predict",
     "notebooks",
     "coursework",
 ]

@@ -182,6 +182,16 @@ class Controls:
         )
         return tag("div", area, tag("div", *arrows, class_="lw-arrows"), class_="lw-pick")
 
+    def point(
+        self, name: str, size: tuple[int, int], picture: str, callback: Callable[[float, float], object]
+    ) -> str:
+        """Report the (x, y) pointed at in a (width, height) picture. Offer the keyboard another way."""
+        width, height = size
+        corners = [(0, 0), (height // 2, width // 2), (height - 1, width - 1)]
+        self.controls[name] = Control(lambda cell: callback(cell[1] + 0.5, cell[0] + 0.5), corners)
+        shape = f"{height} {width}"
+        return tag("div", picture, data_name=name, data_kind="pick", data_shape=shape, class_="lw-point")
+
     def pad(self, name: str, label: str, behind: str = "", *, then: Callback | None = None) -> str:
         """A square to draw on. Its value is a list of strokes; `behind` is SVG in a 1 x 1 box."""
         seven, corner = [[[0.25, 0.2], [0.75, 0.2], [0.45, 0.85]]], [[[1.0, 1.0]]]
