@@ -50,6 +50,8 @@ def numbers(
     decimals: int = 2,
     limit: float | None = None,
     marked: Collection[tuple[int, int]] = (),
+    unknown: Collection[tuple[int, int]] = (),  # shown as a question mark
+    faint: Collection[tuple[int, int]] = (),  # shown without colour
     cell: int = 38,
     top: Sequence[str] = (),
     left: Sequence[str] = (),
@@ -65,9 +67,10 @@ def numbers(
         for c, value in enumerate(line):
             element = f"span {action(r, c)}" if action else "span"
             style = "lw-marked" if (r, c) in marked else None
-            cells.append(
-                tag(element, num(value, decimals), class_=style, style=f"background:{tint(value, limit)}")
-            )
+            written = "?" if (r, c) in unknown else num(value, decimals)
+            plain = (r, c) in unknown or (r, c) in faint
+            paint = "opacity:.7" if plain else f"background:{tint(value, limit)}"
+            cells.append(tag(element, written, class_=style, style=paint))
     columns = f"grid-template-columns:{'28px ' if left else ''}repeat({values.shape[1]},minmax(0,{cell}px))"
     return tag("div", *cells, class_="lw-numbers", style=columns, role="group", aria_label=label)
 

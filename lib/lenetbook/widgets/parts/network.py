@@ -1,6 +1,6 @@
 """A multilayer perceptron as nodes and edges."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -21,11 +21,12 @@ def network(
     nodes: Collection[Node] = (),
     edges: Collection[Edge] = (),
     names: Sequence[str] = ("x", "z", "o"),
+    notes: Mapping[Node, str] | None = None,
     width: int = 330,
 ) -> str:
     """Draw weights U (bias column first) and each layer's values (None if not yet known).
 
-    `nodes` and `edges` are highlighted. `names` holds each layer's letter.
+    `nodes` and `edges` are highlighted. `names` holds each layer's letter, and `notes` follow it.
     """
     last = len(U)
     height = PITCH * max(len(layer) + (depth < last) for depth, layer in enumerate(values))
@@ -56,6 +57,7 @@ def network(
                 continue
             x, y = centre(layer, j)
             on = (layer, j) in nodes
+            note = (notes or {}).get((layer, j), "")
             disc = {"cx": x, "cy": y, "r": RADIUS}
             circles += [
                 tag("circle", fill="var(--paper)", **disc),
@@ -68,6 +70,6 @@ def network(
                     **disc,
                 ),
                 text(x, y, "?" if value is None else num(value, 2 if j else 0)),
-                text(x, y - RADIUS - 12, f"{names[layer]}<sub>{j}</sub>", class_="lw-halo"),
+                text(x, y - RADIUS - 12, f"{names[layer]}<sub>{j}</sub>{note}", class_="lw-halo"),
             ]
     return svg(width, height, label, *lines, *lit, *circles)
