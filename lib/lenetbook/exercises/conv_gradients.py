@@ -1,0 +1,111 @@
+"""Checks for chapter 18."""
+
+from typing import Any
+
+import numpy as np
+
+from lenetbook.arrays import Array
+from lenetbook.convolution import convolve_backward, input_gradient
+from lenetbook.exercises.kinds import Function, Number
+
+
+def gather(da: Array, kernel: Array) -> Array:
+    return input_gradient(da[None, None], kernel[None, None])[0, 0]
+
+
+def thin_border(da: Array, kernel: Array) -> Array:
+    """What is left of dE/dx when the deltas are padded by only k // 2."""
+    lost = len(kernel) - 1 - len(kernel) // 2
+    return gather(da, kernel)[lost:-lost, lost:-lost]
+
+
+def strided_backward(da: Array, x: Array, w: Array, s: int) -> tuple[Array, Array]:
+    dx, dw, _ = convolve_backward(da[None, None, None], x[None, None, None], w[None, None, None], stride=s)
+    return dx.ravel(), dw.ravel()
+
+
+def flipped_scatter(da: Array, x: Array, w: Array, s: int) -> tuple[Array, Array]:
+    return strided_backward(da, x, w[::-1], s)
+
+
+def averaged(da: Array, x: Array, w: Array, s: int) -> tuple[Array, Array]:
+    dx, dw = strided_backward(da, x, w, s)
+    return dx, dw / len(da)
+
+
+def overwritten(da: Array, x: Array, w: Array, s: int) -> tuple[Array, Array]:
+    dx = np.zeros(len(x))
+    for r, delta in enumerate(da):
+        dx[s * r : s * r + len(w)] = delta * w
+    return dx, strided_backward(da, x, w, s)[1]
+
+
+def rows(rng: np.random.Generator) -> list[tuple[Any, ...]]:
+    return [
+        (rng.normal(size=(n - k) // s + 1), rng.normal(size=n), rng.normal(size=k), s)
+        for n, k, s in [(7, 3, 2), (5, 2, 1), (10, 3, 2), (9, 2, 3)]
+    ]
+
+
+CHECKS = {
+    "weight": Number(
+        -5,
+        "Three units use the weight, so three terms are added.",
+        {
+            4: "That is dE/dw_0, or the bias's gradient. In unit r, w_2 multiplies x_(r+2).",
+            9: "That is dE/dw_1. Count from 0.",
+            -3: "That is unit 0's term. The other two units use the weight as well.",
+            -5 / 3: "The terms are added, not averaged.",
+        },
+        "Add up delta_r times x_(r+2) over the three units.",
+        tolerance=0.005,
+    ),
+    "input": Number(
+        -7,
+        "The later unit reads this input with the earlier weight.",
+        {
+            -5: "You have flipped the kernel and scattered too. Unit 1 reads x_3 with w_2.",
+            8: "The weights are swapped: in the later window, the input lies earlier.",
+            13: "That is dE/dx_2. Count from 0.",
+        },
+        "Find the units whose windows cover x_3, and the weight that each puts on it.",
+    ),
+    "gather": Function(
+        gather,
+        lambda rng: [
+            (rng.normal(size=(n, n)), rng.normal(size=(k, k))) for n, k in [(4, 3), (3, 4), (10, 5)]
+        ],
+        "This is the same gradient that scattering gives.",
+        {
+            lambda da, w: thin_border(da, w.T[::-1, ::-1]): "Start with the size: how wide is the border?",
+            thin_border: "The kernel is right. The border must let a window overlap just one delta.",
+            lambda da, w: gather(da, w.T[::-1, ::-1]): "The size is right. Is a transpose a half turn?",
+            lambda da, w: gather(da, w[::-1, ::-1]): "Gathering needs the kernel turned through 180°.",
+            lambda da, w: gather(da, w[:, ::-1]): "Reverse the columns as well as the rows.",
+        },
+        "Pad the deltas by k - 1, and slide the kernel over them with both of its axes reversed.",
+    ),
+    "stride": Function(
+        strided_backward,
+        rows,
+        "Scattering needs no new idea for a stride.",
+        {
+            flipped_scatter: "When you scatter, use the kernel as it is.",
+            averaged: "A shared weight's terms are added, not averaged.",
+            overwritten: "Windows can overlap: add to dx with +=.",
+            lambda *case: strided_backward(*case)[::-1]: "Return dx first, then dw.",
+        },
+        "Unit r's window starts at s * r. Add to dw and to that part of dx.",
+    ),
+    "terms": Number(
+        3 * 5 * 10,
+        "There is one term for each connection that leaves the unit.",
+        {
+            3 * 5: "That is for one map of C3. How many maps read this one?",
+            3 * 5 * 16: "Table I does not connect every pair of maps.",
+            5 * 5 * 10: "That is true in the middle. Row 2 is near the top, where fewer windows reach.",
+            2 * 5 * 10: "Rows are counted from 0, so three rows of windows reach row 2.",
+        },
+        "Multiply the number of windows that cover the unit by the number of maps that read it.",
+    ),
+}
