@@ -1,0 +1,68 @@
+"""Checks for chapter 1."""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from lenetbook.exercises.kinds import Function, Number
+from lenetbook.mlp import Array, with_one
+
+
+def perceptrons(rng: np.random.Generator) -> list[tuple[Any, ...]]:
+    corners = np.array(list(product([0.0, 1.0], repeat=2)))
+    return [
+        (np.array([-1.5, 1.0, 1.0]), corners),
+        (np.array([-1.0, 1.0, 1.0]), corners),  # two of the sums are exactly 0
+        (rng.normal(size=4), rng.normal(size=(12, 3))),
+    ]
+
+
+def fires(u: Array, X: Array) -> Array:
+    return with_one(X) @ u > 0
+
+
+CHECKS = {
+    "line": Number(
+        1.25,
+        "The weight u₂ is negative, so the output is 1 below the line and 0 above it.",
+        {
+            -1.25: "Check the signs: the sum is −1 + 6 − 4x₂.",
+            1.75: "The bias is −1, so it lowers the sum.",
+            1.5: "That leaves out the bias.",
+        },
+        "Put x₁ = 2 into the sum, set it equal to 0, and solve for x₂.",
+    ),
+    "collapse": Number(
+        7,
+        "The whole network is the single node 7 − 6x₁ − 9x₂.",
+        {
+            4: "That is the output node's own bias. The hidden biases reach the output too.",
+            3: "That is the hidden biases' share. Add the output node's own bias.",
+            9: "Each hidden bias is multiplied by its node's weight in the output.",
+        },
+        "Put the formulas for z₁ and z₂ into that for o, and collect the terms that have no x in them.",
+    ),
+    "batch": Function(
+        fires,
+        perceptrons,
+        "One product gives every pattern's sum.",
+        {
+            lambda u, X: with_one(X) @ u: "Those are the sums: apply the step to them.",
+            lambda u, X: X @ u[1:] > 0: "The bias, u[0], is missing.",
+            lambda u, X: with_one(X) @ u >= 0: "A sum of exactly 0 should give 0.",
+        },
+        "The sums are u[0] + X @ u[1:].",
+    ),
+    "bug": Function(
+        lambda x1, x2: int(x1 == x2),
+        lambda _: list(product([0, 1], repeat=2)),
+        "Each hidden node recognises one pattern, and the output is their OR.",
+        {
+            lambda x1, x2: int(x1 and x2): "The pattern (0, 0) is lost. What is the sum of `neither` there?",
+            lambda x1, x2: 0: "Nothing reaches the output. Can both hidden nodes ever be 1 together?",
+            lambda x1, x2: int(not (x1 or x2)): "The pattern (1, 1) is lost. `both` was right as it stood.",
+        },
+        "Work out the two hidden values for each of the four patterns, then the output's sum.",
+    ),
+}

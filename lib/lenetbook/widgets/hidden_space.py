@@ -1,0 +1,79 @@
+"""Chapter 1: XOR in the input space and in the hidden layer's feature space."""
+
+from functools import partial
+
+import numpy as np
+
+from lenetbook import mlp
+from lenetbook.widgets.base import Widget
+from lenetbook.widgets.parts import plane
+from lenetbook.widgets.parts.markup import bar, num, panel, readout, row, stack, table
+from lenetbook.widgets.parts.plane import CORNERS, NAMES, TARGETS, weighted_sum
+
+ACTIVATIONS = {"step": lambda s: np.where(s > 0, 1.0, 0.0), **mlp.ACTIVATIONS}
+CAPTIONS = {"step": "step", "sigmoid": "sigmoid", "tanh": "tanh", "ReLU": "relu", "none": "identity"}
+NODES = {"Hidden 1": 0, "Hidden 2": 1, "Output": 2}
+SOLUTIONS = {  # a row for each node: its bias, then its two weights
+    "step": [[-0.5, 1, 1], [-1.5, 1, 1], [-0.5, 1, -1]],
+    "sigmoid": [[-1.5, 3, 3], [-4.5, 3, 3], [-1.25, 3, -3]],
+    "tanh": [[-1, 2, 2], [-3, 2, 2], [-1, 1, -1]],
+    "relu": [[0, 1, 1], [-1, 1, 1], [-0.5, 1, -2]],
+}
+
+
+class HiddenSpace(Widget):
+    title = "A hidden layer moves the points"
+
+    def __init__(self) -> None:
+        self.activation, self.node = "step", 1
+        self.solve()
+        self.u[1, 0] = -2.5  # hidden node 2 starts too strict to answer 1 for any pattern
+        super().__init__()
+
+    def solve(self) -> None:
+        self.u = np.array(SOLUTIONS[self.activation], float)
+
+    def hidden(self, points: np.ndarray) -> np.ndarray:
+        sums = np.stack([weighted_sum(u, points) for u in self.u[:2]], axis=-1)
+        return ACTIVATIONS[self.activation](sums)
+
+    def input_space(self) -> str:
+        plot = plane.plane("x", plane.UNIT, lambda points: weighted_sum(self.u[2], self.hidden(points)))
+        for node in (0, 1):
+            plane.boundary(plot, self.u[node], node == self.node)
+        plane.corners(plot, CORNERS, TARGETS["XOR"])
+        return panel("Input space, with the hidden nodes' lines", plot.draw("The four patterns of XOR"))
+
+    def feature_space(self, Z: np.ndarray) -> str:
+        low = -1 if self.activation == "tanh" else min(0, np.floor(Z.min()))
+        high = max(1, np.ceil(Z.max()))
+        margin = (high - low) / 4
+        plot = plane.plane("z", (low - margin, high + margin), partial(weighted_sum, self.u[2]))
+        plane.boundary(plot, self.u[2], self.node == 2)
+        plane.corners(plot, Z, TARGETS["XOR"])
+        return panel(
+            "Feature space, with the output's line", plot.draw("The patterns at their hidden values")
+        )
+
+    def draw(self) -> str:
+        Z, targets = self.hidden(CORNERS), TARGETS["XOR"]
+        sums = weighted_sum(self.u[2], Z)
+        outputs, score = plane.verdicts(sums, targets)
+        rows = [[NAMES[n], *map(num, [*Z[n], sums[n]]), targets[n], outputs[n]] for n in range(4)]
+        letter = "z" if self.node == 2 else "x"
+        sliders = [
+            self.slider(f"u{i}", label, -5, 5, 0.25, at=(self.u[self.node], i))
+            for i, label in enumerate(["Bias", f"Weight on {letter}₁", f"Weight on {letter}₂"])
+        ]
+        return stack(
+            bar(
+                self.choice("activation", "Hidden activation", CAPTIONS),
+                self.button("solve", "Show a solution", self.solve, self.activation in SOLUTIONS),
+                self.choice("node", "Node to adjust", NODES),
+            ),
+            bar(*sliders),
+            row(self.input_space(), self.feature_space(Z)),
+            plane.LEGEND,
+            table("Each pattern's hidden values and output", ["", "z₁", "z₂", "Sum", "Target", "o"], rows),
+            readout(score),
+        )

@@ -1,0 +1,142 @@
+"""The widgets of chapters 0, 1, 3 and 4 show the right numbers."""
+
+import re
+from itertools import product
+
+import numpy as np
+import pytest
+
+from lenetbook import mlp
+from lenetbook.exercises import backpropagation
+from lenetbook.gradcheck import numeric_gradient
+from lenetbook.widgets import descent
+from lenetbook.widgets.backprop import PATTERNS, STEPS, BackpropSteps
+from lenetbook.widgets.hidden_space import CAPTIONS, HiddenSpace
+from lenetbook.widgets.perceptron import Perceptron
+from lenetbook.widgets.shapes import SHAPES, Shapes
+
+
+def words(widget):
+    return re.sub(r"<[^>]*>", "", widget.html.replace("</div>", "\n"))
+
+
+def evaluate(arithmetic):
+    return eval(arithmetic.translate(str.maketrans({"×": "*", "−": "-", "²": "**2", ",": ""})))
+
+
+@pytest.mark.parametrize("operator", [0, 1], ids=["add", "multiply"])
+def test_shapes_agrees_with_numpy_for_every_pair(operator):
+    widget, shapes = Shapes(), list(SHAPES.values())
+    widget.act("operator", operator)
+    for a, b in product(range(len(shapes)), repeat=2):
+        widget.act("first", a)
+        widget.act("second", b)
+        try:
+            result = (np.add, np.matmul)[operator](np.ones(shapes[a]), np.ones(shapes[b]))
+        except ValueError:
+            assert "ValueError" in words(widget)
+            continue
+        assert f"A {widget.operator} B, {result.shape}" in words(widget)
+        for cell in [name for name in widget.controls if name.startswith("cell")]:
+            widget.act(cell)
+            left, right = words(widget).strip().splitlines()[-1].split(" = ")
+            assert evaluate(left) == evaluate(right)
+
+
+def test_the_perceptron_solves_and_and_or_but_not_xor():
+    widget = Perceptron()
+    assert "4 of 4" in words(widget)
+    widget.act("task", 1)
+    assert "2 of 4" in words(widget)
+    widget.act("u0", -0.5)
+    assert "4 of 4" in words(widget)
+    widget.act("task", 2)
+    assert "3 of 4" in words(widget)
+
+
+def test_a_pattern_on_the_line_gives_0_despite_rounding():
+    widget = Perceptron()
+    for name, value in [("u0", -0.3), ("u1", 0.1), ("u2", 0.2)]:
+        widget.act(name, value)
+    assert "3 of 4" in words(widget)
+
+
+def test_raising_one_bias_separates_xor():
+    widget = HiddenSpace()
+    assert "B, C, D" in words(widget) and "3 of 4" in words(widget)
+    widget.act("u0", -1.5)
+    assert "B, C, D" not in words(widget) and "4 of 4" in words(widget)
+
+
+@pytest.mark.parametrize("caption", CAPTIONS)
+def test_every_activation_has_a_solution_unless_there_is_none(caption):
+    widget = HiddenSpace()
+    widget.act("activation", list(CAPTIONS).index(caption))
+    if caption == "none":
+        assert "solve" not in widget.controls
+    else:
+        widget.act("solve")
+        assert "4 of 4" in words(widget)
+
+
+def test_descent_begins_with_the_step_that_the_chapter_works_out():
+    shown = words(descent.Descent())
+    assert "(−2.000) = 0.200" in shown and "(−4.000) = 0.400" in shown
+    assert "from 2.500 to 0.920" in shown
+
+
+def test_descent_crawls_converges_and_diverges():
+    widget = descent.Descent()
+    widget.act("rate", 0.01)
+    assert widget.losses[-1] > 0.15 and (np.diff(widget.losses) < 0).all()
+    widget.act("rate", 0.3)
+    assert "After 40 steps, E is 0.100" in words(widget)
+    widget.act("rate", 0.48)
+    assert (np.diff(widget.losses) > 0).all()
+    widget.act("rate", 0.6)
+    assert "Diverged" in words(widget)
+
+
+def test_one_pattern_at_a_time_reaches_the_valley_but_does_not_settle():
+    widget = descent.Descent()
+    widget.act("batch", 2)
+    assert widget.losses[20:].max() < 0.5 and np.ptp(widget.losses[20:]) > 0.02
+
+
+def test_descent_starts_where_it_is_told_and_its_rings_are_level():
+    widget = descent.Descent()
+    widget.act("start", (0, 0))
+    assert widget.path[0].tolist() == [-0.8, 2.2]
+    assert np.allclose(descent.loss(descent.contour(0.5)), 0.5)
+    u = widget.path[0]
+    assert np.allclose(widget.gradients[0], numeric_gradient(lambda: descent.loss(u), u))
+
+
+@pytest.mark.parametrize("pattern", range(len(PATTERNS)))
+def test_each_line_of_backpropagation_adds_up_and_matches_nudging(pattern):
+    widget = BackpropSteps()
+    widget.act("pattern", pattern)
+    for step, place in enumerate(STEPS):
+        widget.act("step", step)
+        lines = [line for line in words(widget).splitlines() if line.startswith("= ")]
+        _, working, result = " ".join(lines).split("= ")
+        assert evaluate(working) == pytest.approx(evaluate(result), abs=0.002)
+        if len(place) == 3:
+            assert re.search(r"places, (\S+)\. Nudging the weight gives \1\.", words(widget))
+
+
+def test_the_update_waits_for_every_gradient():
+    widget = BackpropSteps()
+    assert "update" not in widget.controls and words(widget).count("?") == 12
+    widget.act("step", 99)
+    assert "?" not in words(widget)
+    widget.act("update")
+    assert "0.4241 → 0.2855" in words(widget)
+    widget.act("reset")
+    assert widget.html == BackpropSteps().html
+
+
+def test_the_faulty_step_of_the_exercise_still_lowers_the_loss():
+    U, x, y = mlp.example()
+    after = backpropagation.step(*U, x, y, 0.5, early=True, twice=True)
+    assert mlp.loss(mlp.forward(after, x), y) < mlp.loss(mlp.forward(U, x), y)
