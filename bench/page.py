@@ -51,9 +51,10 @@ Worker.prototype.postMessage = function (request) {
 """
 
 HEAP = """
-import gc, json, sys, pyodide_js
+import gc, json, pyodide_js
+gc.unfreeze()
 gc.collect()
-print(json.dumps([pyodide_js._module.HEAPU8.length / 1e6, sys.getallocatedblocks()]))
+print(json.dumps([pyodide_js._module.HEAPU8.length / 1e6, len(gc.get_objects())]))
 """
 
 
@@ -139,12 +140,13 @@ def memory(page: Page, book: Host, name: str) -> None:
     print(f"Memory over {INTERACTIONS:,} interactions on {name} (target: flat)")
     visit(page, book, name)
     inspector = page.context.new_cdp_session(page)
+    drive.run_python(page, HEAP)  # the first measurement imports modules of its own
     for label, moves in [("after warming up", 100), (f"{INTERACTIONS:,} later", INTERACTIONS)]:
         interact(page.locator(".live-widget").first, moves)
-        heap, blocks = json.loads(drive.run_python(page, HEAP))
+        heap, objects = json.loads(drive.run_python(page, HEAP))
         inspector.send("HeapProfiler.collectGarbage")
         script = inspector.send("Runtime.getHeapUsage")["usedSize"] / 1e6
-        print(f"  {label:<18}Python {heap:.1f} MB in {blocks:,} objects; page {script:.1f} MB")
+        print(f"  {label:<18}Python {heap:.1f} MB in {objects:,} objects; page {script:.1f} MB")
 
 
 def main() -> None:

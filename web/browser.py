@@ -17,11 +17,18 @@ from typing import Any
 
 from playwright.sync_api import Browser, Playwright, sync_playwright
 
+from web.live.tools import lock
+
 COMPRESSED = (".css", ".html", ".js", ".json", ".mjs", ".svg", ".wasm")
 
 
 def find_chromium(playwright: Playwright) -> str:
     """The Chromium on PATH. Failing that, install one: by apt when root on Debian, else Playwright's."""
+    with lock("chromium"):  # tests run side by side
+        return locate_or_install(playwright)
+
+
+def locate_or_install(playwright: Playwright) -> str:
     if found := shutil.which("chromium") or shutil.which("chromium-browser"):
         return found
     if sys.platform == "linux" and os.geteuid() == 0 and is_debian():

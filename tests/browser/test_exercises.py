@@ -93,8 +93,8 @@ def test_an_endless_loop_stops_and_nothing_is_lost(reader, exercise):
 def test_the_editor_indents_highlights_and_remembers(reader, exercise):
     editor = exercise.locator(".cm-content")
     editor.press("ControlOrMeta+a")
-    reader.page.keyboard.type("def f(x):\nif x:\nreturn '한글'")
-    lines = ["def f(x):", "    if x:", "        return '한글'"]
+    reader.page.keyboard.type("def f(x):\nif x:\nreturn '한/글'")
+    lines = ["def f(x):", "    if x:", "        return '한/글'"]
     assert editor.locator(".cm-line").all_text_contents() == lines
     assert editor.locator(".k").all_text_contents() == ["def", "if", "return"]
     for key in ("Escape", "Tab"):
@@ -106,6 +106,13 @@ def test_the_editor_indents_highlights_and_remembers(reader, exercise):
     expect(editor).to_contain_text("def double")
     exercise.get_by_role("button", name="Undo").click()
     assert editor.locator(".cm-line").all_text_contents() == lines
+
+
+def test_two_tabs_do_not_overwrite_each_other(reader, exercise):
+    with reader.page.context.new_page() as tab:
+        tab.goto(reader.page.url.replace("exercises.html", "index.html"))
+        tab.evaluate("localStorage.setItem('lenetbook:exercise:specimen', 'written elsewhere')")
+        expect(exercise.locator(".cm-content")).to_have_text("written elsewhere")
 
 
 def test_failed_downloads_and_forbidden_storage_are_explained(read_specimens):

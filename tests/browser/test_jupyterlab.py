@@ -15,6 +15,7 @@ from tests.browser import specimens
 from tests.browser.reader import WIDE, Reader, cells, picture
 from web.live import drive
 
+PYTHON = os.environ.get("LAB_PYTHON", sys.executable)  # to try another version of JupyterLab
 # Nothing here may ask the internet for news, updates or extensions.
 OPTIONS = [
     "--no-browser",
@@ -43,9 +44,7 @@ def lab(tmp_path):
     folders += [f"JUPYTER_{kind}_DIR" for kind in ("CONFIG", "DATA", "RUNTIME")]
     token = secrets.token_hex()
     variables = os.environ | {name: str(tmp_path / name) for name in folders} | {"JUPYTER_TOKEN": token}
-    with subprocess.Popen(
-        [sys.executable, "-m", "jupyterlab", *OPTIONS], cwd=tmp_path, env=variables
-    ) as server:
+    with subprocess.Popen([PYTHON, "-m", "jupyterlab", *OPTIONS], cwd=tmp_path, env=variables) as server:
         try:
             # The server writes this page after the file that holds its address.
             while not list(tmp_path.glob("*/jpserver-*-open.html")):

@@ -118,7 +118,7 @@ def test_a_worker_that_hangs_can_be_restarted(reader):
     assert_works(other, 6)
 
 
-@pytest.mark.parametrize("file", ["worker.js", "pyodide.asm.wasm", "python_stdlib.zip", "packages.bin"])
+@pytest.mark.parametrize("file", ["widgets.js", "worker.js", "pyodide.asm.wasm", "python_stdlib.zip"])
 def test_a_failed_download_can_be_retried(read_specimens, file):
     reader = read_specimens()
     reader.page.context.route(f"**/{file}", lambda route: route.fulfill(status=404))

@@ -1,6 +1,7 @@
 """Sphinx extension: run widgets and exercises on the published page, with no server."""
 
 import shutil
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -34,16 +35,23 @@ def add_scripts(
 ) -> None:
     body = context.get("body", "")
     folder = "live/" + Path(app.config.live_folders["book"]).name
-    has_widgets, has_exercises = (f' class="live-{kind}" ' in body for kind in ("widget", "exercise"))
-    if has_widgets or has_exercises:
+    kinds = [kind for kind in ("widget", "exercise") if f' class="live-{kind}" ' in body]
+    if kinds:
         app.add_css_file(f"{folder}/live.css")
-    if has_exercises:
-        app.add_js_file(f"{folder}/exercises.js", loading_method="defer")
-    if has_widgets:
+    for kind in kinds:
         # Ahead of the style sheets, so that Python starts while the page is still being laid out.
-        source = context["pathto"](f"_static/{folder}/widgets.js", True)
-        script = f'<script async fetchpriority="high" src="{source}"></script>'
+        source = context["pathto"](f"_static/{folder}/{kind}s.js", True)
+        script = f'<script async fetchpriority="high" src="{source}" onerror="{on_error(kind)}"></script>'
         context["metatags"] = script + context.get("metatags", "")
+
+
+def on_error(kind: str) -> str:
+    """What to do if even the first script is missing, as it is for a cached page after a republish."""
+    notice = f"This {kind} did not load. <button type=button onclick=location.reload()>Retry</button>"
+    return escape(
+        f"window.addEventListener('load', () => document.querySelectorAll('.live-{kind}').forEach((slot) => {{"
+        f"slot.dataset.state = 'failed'; slot.querySelector('.live-notice').innerHTML = '{notice}'; }}))"
+    )
 
 
 def copy_assets(app: Sphinx) -> list[tuple[str, dict[str, Any], str]]:

@@ -47,7 +47,6 @@ def fill(folder: Path) -> None:
     # Some static hosts serve .mjs with a type that browsers refuse to run.
     shutil.copy(PYODIDE / "pyodide.mjs", folder / "pyodide.js")
     shutil.copy(PYODIDE / "pyodide.asm.mjs", folder / "pyodide.asm.js")
-    tools.write(folder, {"package.json": b'{"type": "module"}'})  # for Node, which checks the widget cells
 
     stock = PYODIDE / "python_stdlib.zip"
     write_zip(folder / stock.name, precompile(read_zip(stock, UNUSED_STDLIB), stock, optimize=2))

@@ -21,6 +21,10 @@ class Exercise {
       event.preventDefault();
       this.check();
     };
+    // The theme would take "/" and the arrow keys in the editor for its own shortcuts.
+    form.onkeydown = (event) => event.stopPropagation();
+    // Follow the same exercise in another tab, or the next edit here would overwrite that work.
+    addEventListener("storage", ({ key, newValue }) => key == this.key && this.adopt(newValue));
     this.say("ready", metered() ? `The first check downloads Python (${downloadSize}).` : "");
   }
 
@@ -61,6 +65,7 @@ class Exercise {
     if (source) parts.push(element("code", { className: "live-source" }, source));
     if (printed) parts.push(element("samp", { className: "live-printed", tabIndex: 0 }, printed));
     this.say(state, ...parts);
+    if (this.form.contains(document.activeElement)) this.notice.scrollIntoView({ block: "nearest" });
   }
 }
 
@@ -68,11 +73,15 @@ class NumberExercise extends Exercise {
   constructor(form) {
     super(form);
     this.input = form.querySelector("input");
-    this.input.value ||= recall("localStorage", this.key) ?? "";
+    if (!this.input.value) this.adopt(recall("localStorage", this.key));
     this.input.oninput = () => {
       if (["right", "wrong"].includes(form.dataset.state)) this.say("ready"); // that verdict was on another answer
       this.save(this.input.value);
     };
+  }
+
+  adopt(saved) {
+    this.input.value = saved ?? "";
   }
 
   run() {
@@ -83,8 +92,8 @@ class NumberExercise extends Exercise {
 class CodeExercise extends Exercise {
   constructor(form) {
     super(form);
-    this.code = recall("localStorage", this.key) ?? form.dataset.code;
-    if (this.code != form.dataset.code) form.querySelector(".live-listing").textContent = this.code;
+    this.code = form.dataset.code;
+    this.adopt(recall("localStorage", this.key));
     const watcher = new IntersectionObserver(
       (entries) => {
         if (!entries.some((entry) => entry.isIntersecting)) return;
@@ -94,6 +103,14 @@ class CodeExercise extends Exercise {
       { rootMargin: "800px" },
     );
     watcher.observe(form);
+  }
+
+  adopt(saved) {
+    const code = saved ?? this.form.dataset.code;
+    if (code == this.code) return;
+    this.code = code;
+    if (this.editor) this.editor.replace(code);
+    else this.form.querySelector(".live-listing").textContent = code;
   }
 
   async openEditor() {
@@ -107,8 +124,9 @@ class CodeExercise extends Exercise {
       return this.say("failed", "The editor did not load. ", button("Retry", retry));
     }
     const onEdit = (code) => {
-      this.code = code;
       if (this.form.dataset.state == "right") this.say("ready");
+      if (code == this.code) return; // adopted, so already saved
+      this.code = code;
       this.save(code == this.form.dataset.code ? null : code);
     };
     this.editor = module.createEditor({ code: this.code, onEdit, onCheck: () => this.check() });

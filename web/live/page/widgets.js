@@ -43,8 +43,13 @@ class Slot {
   }
 
   waitForTap() {
-    this.root.onclick = startAll;
-    this.say("preview", button(`Make it interactive (${downloadSize})`));
+    const start = button(`Make it interactive (${downloadSize})`);
+    this.say("preview", start);
+    // A tap anywhere on the widget will do, as long as the size is on the screen.
+    this.root.onclick = () => {
+      if (start.getBoundingClientRect().bottom > 0) startAll();
+      else start.scrollIntoView({ block: "center" });
+    };
   }
 
   async start() {
