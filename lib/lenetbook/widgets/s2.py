@@ -1,0 +1,81 @@
+"""Chapter 10: trainable subsampling, beside average and max pooling."""
+
+from functools import partial
+
+import numpy as np
+
+from lenetbook.layers import A, average_pool, block_sum, max_pool, squash
+from lenetbook.widgets.digit import DigitWidget
+from lenetbook.widgets.parts.curve import Plot
+from lenetbook.widgets.parts.grid import box, heatmap, legend, numbers
+from lenetbook.widgets.parts.markup import bar, factor, mark, num, panel, readout, row, stack
+
+PRESETS = {"Blur": (0.25, 0.0), "OR": (2.0, -1.0), "AND": (2.0, -7.0)}  # coefficient and bias
+
+
+class S2Explorer(DigitWidget):
+    title = "S2: three ways to turn four numbers into one"
+
+    def start(self) -> None:
+        self.map = 0
+        self.use_trained()
+        self.unit = divmod(int(block_sum(self.source()).argmax()), 14)
+
+    def use(self, coefficient: float, bias: float) -> None:
+        self.coefficient, self.bias = float(coefficient), float(bias)
+
+    def use_trained(self) -> None:
+        self.use(self.net.params["S2.weight"][self.map], self.net.params["S2.bias"][self.map])
+
+    def source(self) -> np.ndarray:
+        """The chosen map of C1, as a batch of one."""
+        return self.net.feature_maps(self.image)["C1"][None, None, self.map]
+
+    def state(self, total: np.ndarray) -> np.ndarray:
+        return squash(self.coefficient * total + self.bias)
+
+    def response(self, total: np.ndarray) -> str:
+        totals = np.linspace(-7, 7, 113)
+        plot = Plot((-7, 7), (-2, 2), "total of the block", "state", size=(215, 160))
+        plot.line(totals, self.state(totals))
+        plot.points(total, self.state(total))
+        return plot.draw("A unit's state against the total of its block, with the chosen unit marked")
+
+    def draw(self) -> str:
+        (r, c), x = self.unit, self.source()
+        block = x[0, 0, 2 * r : 2 * r + 2, 2 * c : 2 * c + 2]
+        total = block.sum()
+        a = self.coefficient * total + self.bias
+
+        picture = partial(heatmap, width=140, limit=A)
+        source = picture(x[0, 0], "The map of C1, with the unit's block marked", box(2 * r, 2 * c, 2, 2))
+        result = picture(self.state(block_sum(x)[0, 0]), "The map of S2", box(r, c))
+        pooled = [
+            panel(f"{name}: {num(values[r, c])}", picture(values, f"{name} pooling", box(r, c)))
+            for name, values in (("Average", average_pool(x)[0, 0]), ("Max", max_pool(x)[0, 0]))
+        ]
+        presets = [self.button(name, name, partial(self.use, *pair)) for name, pair in PRESETS.items()]
+        return stack(
+            bar(self.choice("map", "Map", range(6), then=self.use_trained), self.digit_slider()),
+            row(
+                panel("C1, 28×28", source),
+                panel("S2: <b>pick a unit</b>", self.pick("unit", "Unit", (14, 14), result)),
+                *pooled,
+            ),
+            legend(A),
+            bar(
+                self.slider("coefficient", "Coefficient <i>w</i>", -3, 3, 0.05),
+                self.slider("bias", "Bias <i>b</i>", -8, 8, 0.1),
+                bar(self.button("trained", "Trained", self.use_trained), *presets),
+            ),
+            row(
+                panel("The block", numbers(block, "The block", limit=A, cell=42)),
+                self.response(total),
+                middle=True,
+            ),
+            readout(
+                f"Total: {' + '.join(map(factor, block.flat))} = {mark(num(total))}",
+                f"a = {factor(self.coefficient)} × {factor(total)} + {factor(self.bias)} = {num(a)}",
+                f"The unit at row {r}, column {c}: f({num(a)}) = <b>{num(squash(a).item())}</b>",
+            ),
+        )
