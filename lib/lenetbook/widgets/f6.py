@@ -1,0 +1,61 @@
+"""Chapter 15: F6's 84 states as a picture, before and after training."""
+
+import numpy as np
+
+from lenetbook.layers import A, squash
+from lenetbook.lenet5 import LeNet5
+from lenetbook.widgets.digit import DigitWidget
+from lenetbook.widgets.parts.grid import box, heatmap, legend
+from lenetbook.widgets.parts.markup import bar, factor, mark, num, panel, readout, row, stack
+
+CELL = 16  # screen pixels
+
+
+class F6Explorer(DigitWidget):
+    title = "F6: 84 numbers, laid out in rows"
+
+    def start(self) -> None:
+        self.untrained = LeNet5(seed=0)
+        self.columns, self.unit = 7, (0, 3)
+
+    def rewind(self) -> None:
+        self.unit = (0, 0)
+
+    def draw(self) -> str:
+        shape = (84 // self.columns, self.columns)
+        i = int(np.ravel_multi_index(self.unit, shape))
+        seen = self.net.feature_maps(self.image)
+        x, weights, bias = seen["C5"].ravel(), self.net.params["F6.weight"][i], self.net.params["F6.bias"][i]
+        products = weights * x
+        a = products.sum() + bias
+        width = min(CELL * self.columns, 150)
+
+        def picture(states: np.ndarray, label: str) -> str:
+            return heatmap(states.reshape(shape), label, box(*self.unit), width=width, limit=A)
+
+        def vector(caption: str, values: np.ndarray) -> str:
+            return panel(caption, heatmap(values.reshape(10, 12), caption, width=92))
+
+        before = picture(self.untrained.feature_maps(self.image)["F6"], "F6 before training")
+        after = picture(seen["F6"], "F6 after training")
+        return stack(
+            bar(
+                heatmap(self.image, "The digit", width=56, ink=True),
+                self.digit_slider(),
+                self.choice("columns", "Units in a row", [6, 7, 12], then=self.rewind),
+            ),
+            row(
+                panel("Before<br>training", before),
+                panel("After training:<br><b>pick a unit</b>", self.pick("unit", "Unit", shape, after)),
+            ),
+            legend(A),
+            row(
+                vector("C5's 120 states", x), vector("× its weights", weights), vector("= products", products)
+            ),
+            readout(
+                f"The positive products come to {num(products[products > 0].sum())},"
+                f" and the negative ones to {num(products[products < 0].sum())}.",
+                f"All 120, plus the bias: a = {num(products.sum())} + {factor(bias)} = {mark(num(a))}",
+                f"Unit {i}: f({num(a)}) = <b>{num(squash(a).item())}</b>",
+            ),
+        )
