@@ -1,0 +1,69 @@
+"""Chapter 16: F6 against each prototype, and the ten penalties."""
+
+from functools import partial
+
+import numpy as np
+
+from lenetbook.layers import A
+from lenetbook.lenet5 import PROTOTYPES
+from lenetbook.widgets.digit import DigitWidget
+from lenetbook.widgets.parts.bars import bars
+from lenetbook.widgets.parts.grid import box, heatmap, legend
+from lenetbook.widgets.parts.maps import gallery
+from lenetbook.widgets.parts.markup import bar, factor, mark, num, panel, readout, row, stack, tag
+
+PICTURES = PROTOTYPES.reshape(10, 12, 7)
+
+
+class OutputExplorer(DigitWidget):
+    title = "The output: which prototype is nearest?"
+
+    def start(self) -> None:
+        self.cell = (0, 0)
+        self.choose(int(self.net.penalties(self.image).argsort()[1]))  # the runner-up has more to show
+
+    def choose(self, digit: int) -> None:
+        self.digit = digit
+
+    def prototypes(self) -> str:
+        def button(i: int) -> str:
+            return self.action(f"prototype{i}", f"Compare with {i}", partial(self.choose, i), i == self.digit)
+
+        pictures = gallery(PICTURES, "Prototype", width=35, limit=A, action=button)
+        return tag("div", pictures, style="max-width:230px")  # two rows of five
+
+    def draw(self) -> str:
+        seen = self.net.feature_maps(self.image)
+        x, w, y = seen["F6"].reshape(12, 7), PICTURES[self.digit], seen["output"]
+        squares = (x - w) ** 2
+        winner, second = np.argsort(y)[:2]
+
+        def picture(values: np.ndarray, label: str, limit: float = A) -> str:
+            return heatmap(values, label, box(*self.cell), width=77, limit=limit)
+
+        terms = self.pick("cell", "Cell", (12, 7), picture(squares, "The squared differences", limit=4))
+        square = f"({num(x[self.cell])} − {factor(w[self.cell], 0)})²"
+        penalties = {str(i): float(penalty) for i, penalty in enumerate(y)}
+        return stack(
+            bar(heatmap(self.image, "The digit", width=56, ink=True), self.digit_slider()),
+            row(
+                stack(
+                    panel("<b>Choose a prototype</b>", self.prototypes()),
+                    row(
+                        panel("F6", picture(x, "The states of F6")),
+                        panel(f"Prototype {self.digit}", picture(w, f"The prototype of {self.digit}")),
+                        panel("Difference²", terms),
+                    ),
+                    legend(),
+                ),
+                panel(
+                    "Penalties: smallest wins",
+                    bars(penalties, "Penalties", 220, marked=str(winner), decimals=1),
+                ),
+            ),
+            readout(
+                f"One cell: {square} = {mark(num(squares[self.cell]))}",
+                f"All 84: y<sub>{self.digit}</sub> = <b>{num(squares.sum(), 1)}</b>",
+                f"The network answers <b>{winner}</b>, ahead of {second} by {num(y[second] - y[winner], 1)}.",
+            ),
+        )
