@@ -28,8 +28,9 @@ sphinx:
     nb_custom_formats:
       .md: [nbformat.reads, {as_version: 4}] # web/pages.py turns each page into a notebook first
     html_use_index: false
+    html_context: {default_mode: auto}
     html_sidebars:
-      "**": [navbar-logo.html, search-button-field.html, sbt-sidebar-nav.html, book-downloads.html]
+      "**": [navbar-logo.html, book-search.html, sbt-sidebar-nav.html, book-downloads.html]
     html_copy_source: false
     html_show_sourcelink: false
     html_theme_options:

@@ -43,7 +43,12 @@ def add_links(app: Sphinx, pagename: str, template: str, context: dict[str, Any]
     if source := links.pop("GitHub", None):
         downloads["Source on GitHub"] = source
     context.update(book_links=links if doctree else {}, book_downloads=downloads)
-    if 'class="live-widget"' in context.get("body", ""):
+
+
+def adjust_body(app: Sphinx, pagename: str, template: str, context: dict[str, Any], doctree: object) -> None:
+    # myst-nb's label would hide the words "Show the code" from screen readers.
+    context["body"] = context.get("body", "").replace(' aria-label="Toggle hidden content"', "")
+    if 'class="live-widget"' in context["body"]:
         context["metatags"] = context.get("metatags", "") + f"<style>{STYLE}</style>"
 
 
@@ -52,4 +57,5 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", add_files)
     app.connect("doctree-resolved", keep_punctuation)
     app.connect("html-page-context", add_links)
+    app.connect("html-page-context", adjust_body)
     return {"parallel_read_safe": True}
