@@ -49,7 +49,8 @@ def on_error(kind: str) -> str:
     """What to do if even the first script is missing, as it is for a cached page after a republish."""
     notice = f"This {kind} did not load. <button type=button onclick=location.reload()>Retry</button>"
     return escape(
-        f"window.addEventListener('load', () => document.querySelectorAll('.live-{kind}').forEach((slot) => {{"
+        "window.addEventListener('load', () => "
+        f"document.querySelectorAll('.live-{kind}').forEach((slot) => {{"
         f"slot.dataset.state = 'failed'; slot.querySelector('.live-notice').innerHTML = '{notice}'; }}))"
     )
 
