@@ -93,7 +93,7 @@ def _smooth_warp(count: int, limit: float, rng: np.random.Generator, knots: int 
     nearness = np.exp(-2 * distance**2)
     nearness = (nearness / nearness.sum(axis=1, keepdims=True)).astype(np.float32)
     moves = rng.uniform(-limit, limit, (2 * count, knots * knots)).astype(np.float32)
-    return (moves @ np.kron(nearness, nearness).T).reshape(count, 2, -1)
+    return (moves @ np.kron(nearness, nearness).T).reshape(count, 2, 28 * 28)
 
 
 def _interpolate(images: Array, places: Array) -> Array:

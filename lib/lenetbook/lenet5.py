@@ -1,5 +1,6 @@
 """LeNet-5 as the 1998 paper defines it."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -83,19 +84,11 @@ class LeNet5:
 
     def penalties(self, images: ArrayLike) -> Array:
         """The ten outputs, (N, 10), or (10,) for one image."""
-        batch = inputs.as_batch(images)
-        full = inputs.full_ink(batch)
-        y = np.empty((len(batch), 10), self.dtype)
-
-        def work(chunk: slice) -> None:
-            y[chunk] = self._states(batch[chunk], full).after["output"]
-
-        parallel.map_chunks(work, len(batch))
-        return y[0] if np.ndim(images) == 2 else y
+        return self._read(images, lambda y: y, np.dtype((self.dtype, 10)))
 
     def predict(self, images: ArrayLike) -> Array:
         """The digit with the smallest penalty: (N,), or a single number for one image."""
-        return self.penalties(images).argmin(axis=-1)
+        return self._read(images, lambda y: y.argmin(axis=1), np.dtype(int))
 
     def error_rate(self, images: ArrayLike, labels: ArrayLike) -> float:
         """The share of images read wrongly, from 0 to 1."""
@@ -129,6 +122,18 @@ class LeNet5:
             for name in grads:
                 grads[name] += other[name]
         return y, grads
+
+    def _read(self, images: ArrayLike, answer: Callable[[Array], Array], kind: np.dtype[Any]) -> Array:
+        """Each image's `answer(y)`. Working a chunk at a time, any number needs the same memory."""
+        batch = inputs.as_batch(images)
+        full = inputs.full_ink(batch)
+        answers = np.empty(len(batch), kind)
+
+        def work(chunk: slice) -> None:
+            answers[chunk] = answer(self._states(batch[chunk], full).after["output"])
+
+        parallel.map_chunks(work, len(batch))
+        return answers[0] if np.ndim(images) == 2 else answers
 
     def _states(self, images: Array, full: int) -> Trace:
         x = inputs.prepare_checked(images, full, self.dtype)

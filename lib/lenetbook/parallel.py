@@ -7,6 +7,7 @@ while it computes. The chunks never depend on the number of cores, so neither do
 
 import os
 import sys
+from collections import deque
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
@@ -21,26 +22,22 @@ IN_BROWSER = sys.platform == "emscripten"  # where there are no threads
 
 def map_chunks(work: Callable[[slice], Result], count: int) -> list[Result]:
     """Call `work` on each chunk of range(count), and return the results in order."""
-    chunks = [slice(start, start + CHUNK) for start in range(0, count, CHUNK)]
-    if len(chunks) < 2 or threads() == 1:
-        return [work(chunk) for chunk in chunks]
-
-    results: list[Any] = [None] * len(chunks)
-    waiting = list(enumerate(chunks))
+    starts = range(0, count, CHUNK)
+    results: list[Any] = [None] * len(starts)
+    waiting = iter(starts)  # the threads share this, so each start is taken once
 
     def take_chunks() -> None:
         try:
-            while True:
-                try:
-                    index, chunk = waiting.pop()
-                except IndexError:
-                    return
-                results[index] = work(chunk)
+            for start in waiting:
+                results[start // CHUNK] = work(slice(start, start + CHUNK))
         finally:
-            waiting.clear()  # after an error or Ctrl-C, the other threads stop too
+            deque(waiting, maxlen=0)  # after an error or Ctrl-C, leave nothing for the other threads
 
+    if len(starts) < 2 or threads() == 1:
+        take_chunks()
+        return results
     with one_blas_thread():
-        others = [_pool(os.getpid()).submit(take_chunks) for _ in range(min(threads(), len(chunks)) - 1)]
+        others = [_pool(os.getpid()).submit(take_chunks) for _ in range(min(threads(), len(starts)) - 1)]
         take_chunks()
         for other in others:
             other.result()
@@ -73,4 +70,4 @@ def _pool(process: int) -> Any:
     """One pool for each process: a forked child does not inherit its parent's threads."""
     from concurrent.futures import ThreadPoolExecutor
 
-    return ThreadPoolExecutor(threads() - 1)
+    return ThreadPoolExecutor(MOST_THREADS - 1)

@@ -23,9 +23,9 @@ class PaperRecipe:
     distortion: distort.Ranges | None = None
     undistorted: float = 0.1  # the paper's distorted set: 60,000 originals among 600,000
     reshuffle: bool = False
-    eta_scale: float = 0.25
+    eta_scale: float = 0.125
     mu: float = 0.02
-    j: float = 1.0
+    j: float = 4.0
     literal_curvature: bool = False
 
     def loss(self) -> losses.Loss:

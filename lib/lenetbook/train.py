@@ -45,6 +45,29 @@ def train_step(
     return step
 
 
+class Watch:
+    """Tells when training has diverged. Squashing keeps the loss finite, so waiting for NaN is not enough."""
+
+    def __init__(self) -> None:
+        self.untrained: float | None = None
+        self.total = 0.0
+        self.patterns = 0
+
+    def observe(self, loss: float, patterns: int) -> None:
+        if self.untrained is None:
+            self.untrained = loss
+        self.total += loss * patterns
+        self.patterns += patterns
+        if self.patterns >= 2000:
+            mean = self.total / self.patterns
+            if mean > 1.5 * self.untrained:
+                raise Diverged(
+                    f"training diverged: the loss began at {self.untrained:.1f} and averaged {mean:.1f} "
+                    f"over the last {self.patterns:,} patterns; the steps are too large"
+                )
+            self.total, self.patterns = 0.0, 0
+
+
 class Run:
     """A recipe at work. `net` and `curve` are there to keep, however the run ends."""
 
@@ -81,7 +104,7 @@ class Run:
     def steps(self) -> Iterator[Step]:
         """The loop itself, one batch at a time."""
         recipe, net, curve = self.recipe, self.net, self.curve
-        loss, optimiser = recipe.loss(), None
+        loss, optimiser, watch = recipe.loss(), None, Watch()
         order = self.rng.permutation(len(self.images))
         for _ in range(recipe.passes):
             if recipe.reshuffle:
@@ -96,6 +119,7 @@ class Run:
                 curve.patterns_seen += len(labels)
                 if len(curve.first_losses) < 500:
                     curve.first_losses.append(round(step.loss, 3))
+                watch.observe(step.loss, len(labels))
                 yield step
             curve.loss.append(round(total_loss / len(order), 5))
             curve.train_error.append(mistakes / len(order))

@@ -49,27 +49,30 @@ def evaluate(args: Namespace) -> None:
 
 
 def train(args: Namespace) -> int:
-    from lenetbook.train import Diverged
-
     out = args.out or Path(f"{args.recipe}-seed{args.seed}.npz")
     run = _set_up(args)
     _check_outputs([path for path in (out, args.curve) if path], args.force)
     try:
         _train_with_progress(run)
     except KeyboardInterrupt:
-        out = out.with_suffix(".interrupted.npz") if out.exists() else out  # never over finished work
-    except Diverged:
-        if args.curve:
-            run.curve.save(args.curve)
-        raise
-    run.net.save(out)
-    if args.curve:
-        run.curve.save(args.curve)
-    if run.curve.status == "interrupted":
+        out = _unused(out, "interrupted")
+        run.net.save(out)
         print(f"Interrupted after {run.curve.patterns_seen:,} patterns. The weights so far are in {out}")
         return 130
+    else:
+        run.net.save(out)
+    finally:
+        if args.curve:
+            run.curve.save(
+                args.curve if run.curve.status == "finished" else _unused(args.curve, run.curve.status)
+            )
     print(f"{run.curve.held_out} error {run.curve.test_error[-1]:.2%}; the weights are in {out}")
     return 0
+
+
+def _unused(path: Path, status: str) -> Path:
+    """Unfinished work never replaces finished work, even with --force."""
+    return path.with_stem(f"{path.stem}.{status}") if path.exists() else path
 
 
 def _set_up(args: Namespace) -> "Run":

@@ -1,0 +1,117 @@
+"""The loop, the recipes and the commands, on small data."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from lenetbook import LeNet5, curves, mnist, optim, train
+from lenetbook.cli import main
+from lenetbook.recipes import RECIPES
+
+TRAINING, TEST = mnist.sample("train"), mnist.sample("test")
+
+
+@pytest.mark.parametrize("name", ["paper", "paper-distorted", "fast", "best"])
+def test_every_recipe_learns_and_one_seed_gives_one_result(name, tmp_path):
+    recipe = replace(RECIPES[name], passes=2)
+    runs = [train.Run(recipe, seed, TRAINING, TEST) for seed in (1, 1, 2)]
+    first, again, other = (run.train() for run in runs)
+    assert runs[0].curve.test_error[-1] < 0.35
+    assert all((again.params[key] == value).all() for key, value in first.params.items())
+    assert (other.params["C1.weight"] != first.params["C1.weight"]).all()
+    assert first.dtype == np.float32 and (first.info["recipe"], first.info["seed"]) == (name, 1)
+    first.save(tmp_path / "w.npz")  # which checks that C3 still follows Table I
+
+
+def test_the_papers_schedule():
+    recipe = RECIPES["paper-literal"]
+    rates = [recipe.rate(done * 60_000 / 1_200_000) for done in range(20)]
+    assert rates == [5e-4] * 2 + [2e-4] * 3 + [1e-4] * 3 + [5e-5] * 4 + [1e-5] * 8
+
+
+def test_diagonal_lm_by_hand():
+    params = {"w": np.ones(2)}
+    optim.DiagonalLM(0.0005, {"w": np.array([0.0, 0.98])}).step(params, {"w": np.full(2, 2.0)})
+    assert params["w"] == pytest.approx([0.95, 0.999])
+
+
+def test_orthogonalise_evens_out_the_singular_values():
+    matrix = np.random.default_rng(0).normal(size=(6, 25)) * np.arange(1, 7)[:, None]
+    strengths = np.linalg.svd(optim.orthogonalise(matrix), compute_uv=False)
+    assert strengths.min() > 0.6 and strengths.max() < 1.25
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_step_on_broken_weights_says_so():
+    net = LeNet5()
+    net.params["F6.bias"][0] = np.nan
+    with pytest.raises(train.Diverged):
+        train.train_step(net, optim.SGD(0.1), TEST[0][:2], TEST[1][:2])
+
+
+@pytest.fixture
+def command(small_data, tmp_path, monkeypatch):
+    """Runs `lenetbook train` in an empty folder."""
+    (tmp_path / "out").mkdir()
+    monkeypatch.chdir(tmp_path / "out")
+    return lambda *options: main(["train", "--data", str(small_data), "--passes", "1", *options])
+
+
+def test_train_then_evaluate(command, small_data, capsys):
+    assert command("--seed", "3", "--curve", "c.json") == 0
+    curve = curves.read("c.json")
+    assert (curve.recipe, curve.seed, curve.status, curve.examples) == ("paper", 3, "finished", 2000)
+    capsys.readouterr()
+    assert main(["evaluate", "paper-seed3.npz", "--data", str(small_data)]) == 0
+    assert f"test error {curve.test_error[-1]:.2%}" in capsys.readouterr().out
+
+
+def test_validation_never_reads_the_test_set(command, small_data):
+    for path in small_data.glob("t10k-*"):
+        path.unlink()
+    assert command("--validate", "--curve", "c.json") == 0
+    assert (curves.read("c.json").held_out, curves.read("c.json").examples) == ("validation", 1666)
+
+
+def test_the_literal_settings_diverge_and_training_stops(command, tmp_path, capsys):
+    assert command("--recipe", "paper-literal", "--passes", "20", "--curve", "c.json") == 1
+    assert "diverged" in capsys.readouterr().err
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["c.json"]
+    assert (curves.read("c.json").status, curves.read("c.json").patterns_seen) == ("diverged", 2000)
+
+
+def test_ctrl_c_keeps_the_work_and_spares_older_work(command, monkeypatch):
+    def interrupt(watch, loss, patterns):
+        raise KeyboardInterrupt
+
+    assert command("--out", "old.npz", "--curve", "old.json") == 0
+    monkeypatch.setattr(train.Watch, "observe", interrupt)
+    assert command("--out", "new.npz") == command("--out", "old.npz", "--curve", "old.json", "--force") == 130
+    for name in ("new.npz", "old.interrupted.npz"):
+        kept = LeNet5.load(name)
+        assert kept.info["status"] == "interrupted" and kept.params["F6.bias"].any()
+    assert LeNet5.load("old.npz").info["status"] == curves.read("old.json").status == "finished"
+    assert curves.read("old.interrupted.json").status == "interrupted"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--recipe", "quick"], "choose from paper"),
+        (["--seed", "-1"], "--seed"),
+        (["--passes", "0"], "at least one pass"),
+        (["--examples", "2001"], "from 1 to 2,000"),
+        (["--out", "missing/w.npz"], "cannot write in the folder missing"),
+        (["--out", "."], "is a folder"),
+        (["--out", "mine.npz"], "already exists"),
+        (["--out", "same", "--curve", "same"], "different files"),
+        (["--data", "nowhere"], "no train-images-idx3-ubyte"),
+    ],
+)
+def test_bad_options_get_one_line_before_any_training(command, tmp_path, capsys, options, message):
+    (tmp_path / "out" / "mine.npz").write_bytes(b"mine")
+    assert command(*options) == 1
+    printed = capsys.readouterr()
+    assert printed.out == "" and message in printed.err and printed.err.count("\n") == 1
+    assert (tmp_path / "out" / "mine.npz").read_bytes() == b"mine"
