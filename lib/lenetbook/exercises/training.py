@@ -1,0 +1,83 @@
+"""Checks for chapter 5."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lenetbook import mlp
+from lenetbook.arrays import Array
+from lenetbook.exercises.kinds import Function, Number
+
+
+def training_sets(rng: np.random.Generator) -> list[tuple[Any, ...]]:
+    cases = []
+    for count, size, widths in ((12, 4, [2, 5, 2]), (11, 3, [3, 4, 4, 3])):
+        X, Y = rng.normal(size=(count, widths[0])), np.eye(widths[-1])[np.arange(count) % widths[-1]]
+        cases.append((mlp.initial_weights(widths), X, Y, rng.permutation(count), 0.1, size))
+    return cases
+
+
+def sgd_pass(
+    U: list[Array], X: Array, Y: Array, order: Array, rate: float, size: int, paired: bool = True
+) -> list[Array]:
+    X, Y = X[order], Y[order] if paired else Y
+    for start in range(0, len(X), size):
+        batch = slice(start, start + size)
+        dU = mlp.backward(U, mlp.forward(U, X[batch], "relu", "softmax"), Y[batch]).dU
+        U = [weights - rate * gradient for weights, gradient in zip(U, dU, strict=True)]
+    return U
+
+
+def shuffles(rng: np.random.Generator) -> list[tuple[Any, ...]]:
+    return [(rng.normal(size=(p, d + 1)), rng.permutation(d)) for p, d in ((2, 5), (3, 9), (1, 12))]
+
+
+CHECKS = {
+    "steps": Number(
+        15 * 391,
+        "The last batch of each pass is smaller, but it is still a step.",
+        {
+            15 * 390: "The 80 patterns left over make one more batch in every pass.",
+            15 * 50_000 / 128: "Steps come in whole numbers: count the batches of one pass first.",
+            15: "That is the number of passes. The weights change after every batch.",
+            391: "That is one pass, and there are 15.",
+            15 * 50_000: "That is the number of patterns seen. A whole batch makes only one step.",
+        },
+        "Count the batches in one pass, including the last, short one.",
+    ),
+    "saturated": Number(
+        101,
+        "A saturated node hardly learns, even when it is wrong.",
+        {
+            0.01: "That is the second delta over the first. Turn it over.",
+            202: "The slope of tanh is 1 − z², not 1 − z.",
+            1: "That compares the nodes' outputs with 1. The deltas depend on the slopes.",
+        },
+        "Find z = tanh(3), then the slope 1 − z², and compare it with the slope at 0.",
+        tolerance=0.8,
+    ),
+    "bug": Function(
+        sgd_pass,
+        training_sets,
+        "Neither bug raises an error: the only symptom is a loss that will not fall.",
+        {
+            lambda U, *_: U: "The weights have not changed at all. Which array does the last line assign to?",
+            partial(sgd_pass, paired=False): "The weights change now. Does each pattern meet its own target?",
+        },
+        "Take the same rows of X and Y, and subtract rate × gradient from each matrix in place.",
+    ),
+    "reorder": Function(
+        lambda U1, order: U1[:, [0, *(order + 1)]],
+        shuffles,
+        "A dense layer has no preferred order for its inputs.",
+        {
+            lambda U1, order: U1[:, order]: "Column 0 holds the biases, so pixel i has column i + 1.",
+            lambda U1, order: U1[:, order + 1]: "The weights are right. Put the biases back in front.",
+            lambda U1, order: U1[:, [0, *(np.argsort(order) + 1)]]: (
+                "That is the opposite shuffle. Position i now holds pixel order[i]."
+            ),
+        },
+        "Keep column 0, and reorder the other columns just as the pixels were reordered.",
+    ),
+}

@@ -1,0 +1,173 @@
+"""Chapter 5: train an MLP on points in a plane, and watch every node."""
+
+from functools import partial
+
+import numpy as np
+
+from lenetbook import mlp, toy
+from lenetbook.arrays import Array
+from lenetbook.widgets.parts.fluid import fluid
+from lenetbook.widgets.parts.grid import legend
+from lenetbook.widgets.parts.markup import bar, num, panel, readout, row, stack, svg, table, tag, text
+from lenetbook.widgets.parts.node_maps import HEIGHT, MOST, WIDTH, corner, node_maps, node_size
+from lenetbook.widgets.trainer import Score, Trainer, plane, with_key
+
+COUNT, SIDE = 200, 40  # patterns in each set, and points along a side of the pictures
+DATA = {"XOR": "xor", "Circles": "circles", "Moons": "moons", "Spirals": "spirals"}
+ACTIVATIONS = {"tanh": "tanh", "ReLU": "relu", "sigmoid": "sigmoid", "none": "identity"}
+INPUTS = ("x₁", "x₂", "x₁²", "x₂²", "x₁x₂")
+
+
+class Playground(Trainer):
+    title = "Playground: watch a network learn"
+    last_pass = 5000
+
+    def __init__(self) -> None:
+        self.restore()
+        super().__init__()
+
+    def restore(self) -> None:
+        self.data, self.noise, self.products = "circles", 0.1, False
+        self.depth, self.widths, self.tau_h = 2, [4, 3, 4, 4], "tanh"
+        self.rate, self.batch, self.gain, self.seed = 0.03, 10, 1.0, 0
+        self.show_validation = self.playing = False
+        self.reset()
+
+    def features(self, X: Array) -> Array:
+        return np.column_stack([X, X**2, X.prod(axis=1)]) if self.products else X
+
+    def reset(self) -> None:
+        self.sets = [toy.points(self.data, COUNT, self.noise, seed) for seed in (0, 1)]
+        self.patterns = [(self.features(X), 2.0 * labels[:, None] - 1) for X, labels in self.sets]
+        self.everywhere = self.features(toy.grid(SIDE)).astype(np.float32)
+        widths = [self.everywhere.shape[1], *self.widths[: self.depth], 1]
+        self.U = mlp.initial_weights(widths, self.seed, self.gain)
+        self.rng = np.random.default_rng(self.seed)
+        self.node = (len(self.U), 0)
+        self.history = []
+        self.record()
+
+    def run(self, X: Array) -> mlp.Trace:
+        return mlp.forward(self.U, X, self.tau_h, "tanh")
+
+    def record(self) -> None:
+        traces = [(self.run(X), y) for X, y in self.patterns]
+        losses = [mlp.loss(trace, y) for trace, y in traces]
+        errors = [float(np.mean((trace.o > 0) != (y > 0))) for trace, y in traces]
+        self.history.append(Score(*losses, *errors))
+
+    def one_pass(self) -> None:
+        X, y = self.patterns[0]
+        for batch in self.rng.permutation(COUNT).reshape(-1, self.batch):
+            dU = mlp.backward(self.U, self.run(X[batch]), y[batch]).dU
+            for weights, gradient in zip(self.U, dU, strict=True):
+                weights -= self.rate * gradient
+        self.record()
+
+    def resize(self, layer: int, by: int) -> None:
+        self.widths[layer - 1] = min(max(self.widths[layer - 1] + by, 1), MOST)
+        self.reset()
+
+    def widen(self) -> None:
+        self.widths = [MOST] * len(self.widths)
+        self.reset()
+
+    def reseed(self) -> None:
+        self.seed += 1
+        self.reset()
+
+    def maps(self) -> list[Array]:
+        """Each layer's values all over the plane, (nodes, points). One that can exceed 1 is scaled to fit."""
+        U = [weights.astype(np.float32) for weights in self.U]
+        values = [layer.T.copy() for layer in mlp.forward(U, self.everywhere, self.tau_h, "tanh").values]
+        self.limits = [np.maximum(np.abs(layer).max(axis=1), 1) for layer in values]
+        return [layer / limit[:, None] for layer, limit in zip(values, self.limits, strict=True)]
+
+    def name(self, layer: int, j: int) -> str:
+        if layer == 0:
+            return f"Input {INPUTS[j]}"
+        return "The output" if layer == len(self.U) else f"Hidden layer {layer}, node {j + 1}"
+
+    def resizer(self, layer: int, x: float) -> str:
+        buttons = []
+        for by, symbol, verb in ((-1, "−", "Remove"), (1, "+", "Add")):
+            label = f"{verb} a node in hidden layer {layer}"
+            action = self.action(f"{verb.lower()}{layer}", label, partial(self.resize, layer, by))
+            place = f'x="{x + 16 * by - 15:.0f}" y="0" width="30" height="30" rx="6"'
+            square = tag(f'rect {place} fill="var(--wash)" stroke="var(--line)"')
+            buttons.append(tag(f"g {action}", square, text(x + 16 * by, 15, symbol, style="font-size:17px")))
+        return "".join(buttons)
+
+    def diagram(self, maps: list[Array]) -> str:
+        def choose(layer: int, j: int) -> str:
+            show = partial(setattr, self, "node", (layer, j))
+            return self.action(f"node{layer}{j}", f"Enlarge: {self.name(layer, j)}", show)
+
+        widths = [len(layer) for layer in maps]
+        half = node_size(widths) / 2
+        small = [layer.reshape(-1, SIDE, SIDE)[:, ::2, ::2] for layer in maps]
+        body = [node_maps(self.U, small, self.node, choose)]
+        for j in range(widths[0]):
+            x, y = corner(widths, 0, j)
+            body.append(text(x - 4, y + half, INPUTS[j], "end"))
+        centres = [corner(widths, layer, 0)[0] + half for layer in range(len(widths))]
+        body.append(text(0, HEIGHT + 8, "typical δ:", "start"))
+        for x, delta in zip(centres[1:], self.deltas(), strict=True):
+            body.append(text(x, HEIGHT + 8, num(delta, 4)))
+        heads = [self.resizer(layer, centres[layer]) for layer in range(1, len(widths) - 1)]
+        heads += [text(centres[0], 15, "inputs"), text(centres[-1], 15, "output")]
+        moved = tag("g", *body, transform="translate(0 34)")
+        return svg(WIDTH, HEIGHT + 52, "The network's nodes and weights", *heads, moved, interactive=True)
+
+    def deltas(self) -> list[float]:
+        """The mean size of each layer's deltas, over the training set."""
+        X, y = self.patterns[0]
+        return [float(np.abs(delta).mean()) for delta in mlp.backward(self.U, self.run(X), y).deltas]
+
+    def enlarged(self, maps: list[Array]) -> str:
+        layer, j = self.node
+        X, labels = self.sets[self.show_validation]
+        name = self.name(layer, j)
+        return panel(
+            f"<b>{name}</b>, at every point",
+            plane(maps[layer][j], X, labels, f"{name} across the plane, behind the patterns"),
+            legend(float(self.limits[layer][j])),
+            self.toggle("show_validation", "Show the validation points"),
+        )
+
+    def scores(self) -> str:
+        now = self.history[-1]
+        rows = [
+            ["Training", num(now.training_loss, 3), f"{now.training_error:.1%}"],
+            ["Validation", num(now.validation_loss, 3), f"{now.validation_error:.1%}"],
+        ]
+        steps = self.passes * COUNT // self.batch
+        status = f"{sum(weights.size for weights in self.U)} parameters, {steps:,} steps"
+        return stack(table("Scores", ["Set", "Loss", "Error rate"], rows), readout(status, announce=False))
+
+    def draw(self) -> str:
+        maps = self.maps()
+        menu = partial(self.choice, menu=True)
+        top = max(0.6, *(max(score[:2]) for score in self.history[:: 1 + self.passes // 100]))
+        diagram = panel("<b>Pick a node</b> to enlarge it", self.diagram(maps))
+        curves = with_key(self.loss_plot(max(50, self.passes), top, (WIDTH, 130)))
+        return stack(
+            bar(
+                menu("data", "Data", DATA, then=self.reset),
+                menu("noise", "Noise", [0, 0.1, 0.3, 0.5], then=self.reset),
+                menu("depth", "Hidden layers", range(5), then=self.reset),
+                menu("tau_h", "Activation", ACTIVATIONS, then=self.reset),
+                menu("gain", "Initial gain", [0, 0.1, 1, 10], then=self.reset),
+                menu("rate", "Rate η", [0.001, 0.01, 0.03, 0.1, 0.3, 1, 3]),
+                menu("batch", "Batch", [5, 10, 50, COUNT]),
+            ),
+            bar(
+                self.toggle("products", "Extra inputs", then=self.reset),
+                self.button("reseed", "New random start", self.reseed),
+                self.button("widen", f"{MOST} nodes each", self.widen),
+                self.button("restore", "First settings", self.restore),
+            ),
+            self.transport(1 if self.passes < 100 else 3),
+            row(fluid(self.enlarged(maps), 290), fluid(diagram, WIDTH)),
+            row(fluid(self.scores(), 290), fluid(curves, WIDTH)),
+        )
