@@ -1,0 +1,51 @@
+"""Everything an instructor needs for one seed, in one folder."""
+
+import tempfile
+from pathlib import Path
+
+from tqdm import tqdm
+
+from .collect import Submission
+from .grading import Grader
+from .handouts import write_assignment
+from .manifest import STAMP
+from .pages import write_page
+from .source import Source, find_sources, read_source
+from .supervisor import Limits
+
+
+def write_course(
+    sources: Path, out: Path, seed: int, setup_cell: str | None, verify: bool = True
+) -> list[str]:
+    """Write student/, solutions/, autograders/ and quiz/, and return the assignments' names."""
+    paths = find_sources(sources)
+    assignments = [read_source(path, seed) for path in paths]
+    for source in assignments:
+        _refuse_other_edition(source, out)
+    for source in tqdm(assignments, "Making", unit=" assignments"):
+        autograder, solution = write_assignment(source, out, setup_cell)
+        if verify:
+            _verify(autograder, solution)
+
+    sheets = [read_source(path, seed, purpose="quiz") for path in paths]
+    (out / "quiz").mkdir(exist_ok=True)
+    write_page(out / "quiz" / "quiz.html", "quiz.html", "Quiz", sheets=sheets, key=False)
+    write_page(out / "quiz" / "key.html", "quiz.html", "Quiz key", sheets=sheets, key=True)
+    return [source.name for source in assignments]
+
+
+def _refuse_other_edition(source: Source, out: Path) -> None:
+    """Notebooks already handed out can be graded only by the autograder that was made with them."""
+    earlier = out / "student" / f"{source.name}.ipynb"
+    found = STAMP.search(earlier.read_text(encoding="utf-8")) if earlier.exists() else None
+    if found and found[0] != source.stamp:
+        raise FileExistsError(f"{out} holds assignments made with another seed; choose a new folder")
+
+
+def _verify(autograder: Path, solution: Path) -> None:
+    grader = Grader(autograder, Limits(sandboxed=False))  # the instructor's own code
+    with tempfile.TemporaryDirectory() as folder:
+        report = grader.grade(Submission(solution.name, solution.read_bytes), Path(folder, "report.json"))
+    lost = [f"{name} {failure}." for name, cases in report.failures.items() for failure in cases if failure]
+    if lost or report.status != "graded":
+        raise ValueError(f"{solution} does not get full marks: {' '.join(lost + report.notes)}")

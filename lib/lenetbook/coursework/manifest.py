@@ -1,0 +1,85 @@
+"""What the grader must know about an assignment, stored beside the tests in its autograder zip."""
+
+import hashlib
+import json
+import re
+import zipfile
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+MANIFEST_FILE = "lenetbook.json"
+DEFAULT_SEED = 0
+STAMP = re.compile(r"lenetbook/([\w-]{1,60})/edition-([0-9a-f]{8})")
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def edition(seed: int) -> str:
+    """Names a seed in a student's notebook without spelling it out."""
+    return digest(f"edition {seed}".encode())[:8]
+
+
+def stamp(name: str, seed: int) -> str:
+    return f"lenetbook/{name}/edition-{edition(seed)}"
+
+
+def fingerprint(cell_source: str) -> str:
+    """Recognises an unedited cell, whatever an editor did to its white space."""
+    return digest(" ".join(cell_source.split()).encode(errors="replace"))[:16]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One Otter test case. Its label is all that a student learns of a hidden one."""
+
+    label: str
+    points: float
+    hidden: bool
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str  # "q3"
+    title: str
+    points: float
+    cases: list[Case]  # empty for a written answer
+    rubric: str = ""
+    model_answer: str = ""
+
+
+@dataclass(frozen=True)
+class Manifest:
+    stamp: str
+    title: str
+    questions: list[Question]
+    handout_cells: list[str]  # fingerprints of every cell as handed out
+    idle_cells: list[str]  # those that grading need not run: blank answers, checks and experiments
+
+    @property
+    def written(self) -> list[Question]:
+        return [question for question in self.questions if not question.cases]
+
+    @property
+    def autograded(self) -> list[Question]:
+        return [question for question in self.questions if question.cases]
+
+    def add_to(self, autograder: Path) -> None:
+        with zipfile.ZipFile(autograder, "a") as archive:
+            archive.writestr(MANIFEST_FILE, json.dumps(asdict(self), indent=1))
+
+    @classmethod
+    def read(cls, autograder: Path) -> "Manifest":
+        try:
+            with zipfile.ZipFile(autograder) as archive:
+                fields = json.loads(archive.read(MANIFEST_FILE))
+        except (zipfile.BadZipFile, KeyError, IsADirectoryError) as error:
+            raise ValueError(
+                f"{autograder} is not an autograder made by `lenetbook assignments`; "
+                "give a zip from its autograders folder first, then the submissions"
+            ) from error
+        for question in fields["questions"]:
+            question["cases"] = [Case(**case) for case in question["cases"]]
+        fields["questions"] = [Question(**question) for question in fields["questions"]]
+        return cls(**fields)

@@ -1,0 +1,74 @@
+"""Read a student's notebook without running it: whose edition it is, its code and its written answers."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from .collect import Ungradable
+from .manifest import DEFAULT_SEED, STAMP, Manifest, edition, fingerprint
+
+# A question's heading, or the first line of its answer cell.
+QUESTION_MARK = re.compile(r"^(?:#+ Question|\W*Your answer to question) (\d+)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Cell:
+    number: int  # from 1, counting every kind of cell
+    is_code: bool
+    source: str
+
+
+def read_cells(data: bytes, manifest: Manifest) -> list[Cell]:
+    """Keeps only the cells' text, since every editor has its own ideas about the rest."""
+    try:
+        notebook = json.loads(data)
+        cells = [
+            Cell(number, cell["cell_type"] == "code", _text(cell["source"]))
+            for number, cell in enumerate(notebook["cells"], start=1)
+        ]
+        metadata = json.dumps(notebook.get("metadata"))
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        cause = "is empty" if not data.strip() else "is damaged, or is not a Jupyter notebook"
+        raise Ungradable("unreadable", f"The file {cause}.") from error
+    _check_stamp("\n".join(cell.source for cell in cells), metadata, manifest.stamp)
+    return cells
+
+
+def _text(source: str | list[str]) -> str:
+    return "".join(source).replace("\r\n", "\n").encode(errors="replace").decode()
+
+
+def _check_stamp(text: str, metadata: str, expected: str) -> None:
+    stamps = STAMP.findall(text) or STAMP.findall(metadata)
+    if not stamps:
+        raise Ungradable("wrong assignment", f"The notebook lacks the line that names it: {expected}")
+    ((name, wanted),) = STAMP.findall(expected)
+    editions = {found for found_name, found in stamps if found_name == name}
+    if not editions:
+        raise Ungradable("wrong assignment", f"This is {stamps[0][0]}, not {name}.")
+    if editions != {wanted}:  # even a mixture: its hand calculations may belong to either
+        other = min(editions - {wanted})
+        origin = "the public one on the website" if other == edition(DEFAULT_SEED) else "another seed"
+        raise Ungradable(
+            "other seed",
+            f"The notebook is from edition {other} ({origin}), whose numbers differ from edition {wanted}. "
+            "Grade it with that seed's autograder.",
+        )
+
+
+def code_to_run(cells: list[Cell], manifest: Manifest) -> list[Cell]:
+    """An untouched blank is left out, so that it cannot undo a copy which the student filled in."""
+    return [cell for cell in cells if cell.is_code and fingerprint(cell.source) not in manifest.idle_cells]
+
+
+def written_answers(cells: list[Cell], manifest: Manifest) -> dict[str, str]:
+    """Whatever the student added or edited under each written question."""
+    found: dict[str, list[str]] = {question.name: [] for question in manifest.written}
+    current = ""
+    for cell in cells:
+        if not cell.is_code and (mark := QUESTION_MARK.search(cell.source)):
+            current = f"q{mark[1]}"
+        if current in found and fingerprint(cell.source) not in manifest.handout_cells:
+            text = re.sub(r"\A\*\*Your answer to question \d+\.?\*\*", "", cell.source)
+            found[current].append(text.strip())
+    return {name: "\n\n".join(filter(None, parts)) for name, parts in found.items()}
