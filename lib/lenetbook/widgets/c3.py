@@ -106,7 +106,7 @@ class C3Explorer(DigitWidget):
             bar(
                 self.slider("map", "C3 map", 0, 15),
                 self.digit_slider(),
-                self.button("restore", "Restore Table I", self.restore),
+                self.button("restore", "Restore Table I", self.restore, bool((self.table != TABLE_I).any())),
             ),
             tag("div", "Downwards: S2 map, its kernel, their partial map", class_="lw-caption"),
             self.terms(x, parts, limit),

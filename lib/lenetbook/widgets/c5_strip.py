@@ -27,7 +27,7 @@ class C5Strip(DigitWidget):
         """The best digit at each position, placed by its penalty."""
         best = y.min(axis=1)
         top = max(60.0, 1.35 * float(best.max()))
-        plot = Plot((-0.9, len(y) - 0.1), (-top / 12, top), "position", "penalty", size=(330, 170))
+        plot = Plot((-0.9, max(len(y), 3) - 0.1), (-top / 12, top), "position", "penalty", size=(330, 170))
         plot.line(np.arange(len(y)), best, width=1)
         plot.points(self.place[1], best[self.place[1]])
         for position, digit in enumerate(y.argmin(axis=1)):

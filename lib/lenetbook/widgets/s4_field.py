@@ -39,7 +39,7 @@ class ReceptiveFields(DigitWidget):
                 down, across = fields[layer]
                 outline = box(down.start, across.start, len(down), len(across))
                 size = f"{len(down)}×{len(across)}"
-            picture = heatmap(seen[layer][m], f"{name}. Marked: {size}", outline, width=130, limit=A)
+            picture = heatmap(seen[layer][m], f"{name}. Marked: {size}", outline, width=122, limit=A)
             if layer == self.layer:
                 picture, size = self.pick("unit", "Unit", (SIDES[layer],) * 2, picture), "pick a unit"
             panels.append(panel(f"{name}<br><b>{size}</b>", picture))
