@@ -93,9 +93,9 @@ class Playground(Trainer):
         for by, symbol, verb in ((-1, "−", "Remove"), (1, "+", "Add")):
             label = f"{verb} a node in hidden layer {layer}"
             action = self.action(f"{verb.lower()}{layer}", label, partial(self.resize, layer, by))
-            place = f'x="{x + 16 * by - 15:.0f}" y="0" width="30" height="30" rx="6"'
+            place = f'x="{x + 13 * by - 13:.0f}" y="0" width="26" height="30" rx="6"'
             square = tag(f'rect {place} fill="var(--wash)" stroke="var(--line)"')
-            buttons.append(tag(f"g {action}", square, text(x + 16 * by, 15, symbol, style="font-size:17px")))
+            buttons.append(tag(f"g {action}", square, text(x + 13 * by, 15, symbol, style="font-size:17px")))
         return "".join(buttons)
 
     def diagram(self, maps: list[Array]) -> str:
