@@ -18,8 +18,8 @@ class C1Explorer(DigitWidget):
 
     def start(self) -> None:
         self.entry = (2, 2)
-        self.use_trained(0)
-        self.unit = divmod(int(self.sums().argmax()), 28)
+        self.unit = (7, 14)
+        self.use_trained(5)
 
     def use_trained(self, m: int) -> None:
         self.trained: int | None = m
@@ -75,9 +75,9 @@ class C1Explorer(DigitWidget):
             ),
             bar(
                 self.slider(
-                    "weight", f"Weight [{i}, {j}]", -2, 2, 0.05, then=self.edited, at=(self.kernel, (i, j))
+                    "weight", f"Weight [{i}, {j}]", -3, 3, 0.05, then=self.edited, at=(self.kernel, (i, j))
                 ),
-                self.slider("bias", "Bias", -2, 2, 0.05, then=self.edited),
+                self.slider("bias", "Bias", -3, 3, 0.05, then=self.edited),
                 self.button("clear", "Set all to zero", self.clear),
             ),
         )
