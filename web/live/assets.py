@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,8 @@ from web.live import runtime, tools
 
 LIBRARY = tools.WEB.parent / "lib"
 DATA = "lenetbook/data/"
-FULL_MNIST = (f"{DATA}mnist/train-", f"{DATA}mnist/t10k-")  # too large for any page to fetch
+# No page needs the whole of MNIST, or the tools that run in a terminal.
+LEFT_OUT = re.compile(r"lenetbook/(data/mnist/(train|t10k)-|(book|cli|coursework)/)")
 EDITOR_PACKAGES = ("@codemirror/*", "@lezer/*", "@marijn/*", "crelt", "style-mod", "w3c-keyname")
 
 
@@ -27,11 +29,12 @@ def build() -> Assets:
 
 
 def book(python: Path) -> Path:
-    package = tools.read(LIBRARY, "lenetbook/**/*")
+    everything = tools.read(LIBRARY, "lenetbook/**/*")
+    package = {name: content for name, content in everything.items() if not LEFT_OUT.match(name)}
     data = {
         name.removeprefix(DATA): content
         for name, content in package.items()
-        if name.startswith(DATA) and not name.startswith(FULL_MNIST) and not name.endswith(".py")
+        if name.startswith(DATA) and not name.endswith(".py")
     }
     code = {name: content for name, content in package.items() if name.endswith((".py", ".js", ".css"))}
     code |= tools.read(tools.HERE, "kernel/*.py")
