@@ -74,10 +74,10 @@ class C3Explorer(DigitWidget):
                 heatmap(x[i], f"S2 map {i}", box(r, c, 5, 5) if linked else "", width=70, limit=A),
                 heatmap(kernels[i], f"Kernel for S2 map {i}", width=30, limit=strongest),
                 heatmap(parts[i], f"Partial map {i}", box(r, c) if linked else "", width=70, limit=limit),
-                num(parts[i, r, c]) if linked else "no link",
             )
             switch = self.toggle(f"reads{i}", str(i), at=(self.table, (i, self.map)))
-            columns.append(panel(switch, tag("div", pictures, style=None if linked else "opacity:.35")))
+            shaded = tag("div", pictures, style="max-width:100%" + ("" if linked else ";opacity:.35"))
+            columns.append(panel(switch, shaded, num(parts[i, r, c]) if linked else "no link"))
         return tag("div", *columns, style=GRID.format("center", 5, "6,minmax(0,88px)") + ";font-size:12px")
 
     def counts(self) -> tuple[int, int]:

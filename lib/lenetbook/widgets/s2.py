@@ -19,7 +19,7 @@ class S2Explorer(DigitWidget):
     def start(self) -> None:
         self.map = 0
         self.use_trained()
-        self.unit = divmod(int(block_sum(self.source()).argmax()), 14)
+        self.unit = divmod(int(abs(block_sum(self.source()) - 3).argmin()), 14)  # on, but not saturated
 
     def use(self, coefficient: float, bias: float) -> None:
         self.coefficient, self.bias = float(coefficient), float(bias)
