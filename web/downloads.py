@@ -27,7 +27,7 @@ def write(site: Path, chapters: dict[Path, Outputs]) -> None:
     for chapter, outputs in chapters.items():
         text = convert(read(chapter), outputs, url, wheel_url)
         (notebooks / f"{chapter.stem}.ipynb").write_text(text, encoding="utf-8")
-    first_cell = setup_cell(wheel_url, {"plots": "matplotlib", "grading": "otter"}) if url else None
+    first_cell = setup_cell(wheel_url, {"plots": "matplotlib"}) if url else None
     assignments = student_notebooks(ROOT / "assignments", site / "assignments", first_cell)
     with ZipFile(site / address.ZIP, "w", ZIP_DEFLATED) as archive:
         for path in [*sorted(notebooks.iterdir()), *assignments]:

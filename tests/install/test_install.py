@@ -84,7 +84,6 @@ def test_published_notebooks_install_the_sites_wheel_once(tmp_path, monkeypatch)
         cells = json.loads((student.folder / assignment).read_text(encoding="utf-8"))["cells"]
         errors = {output.get("ename") for cell in cells for output in cell.get("outputs", [])}
         assert not errors & {"ModuleNotFoundError", "ImportError", "CalledProcessError", "FileNotFoundError"}
-        student.run("python", "-c", "import otter")
 
 
 def test_widgets_work_with_ipywidgets_7(tmp_path, wheel):
