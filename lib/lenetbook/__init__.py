@@ -9,7 +9,7 @@ __all__ = ["LeNet5", "mnist", "read_digit", "sizes"]
 
 
 def __getattr__(name: str) -> Any:
-    """Import read_digit on first use: it needs Pillow, which the browser does not have."""
+    """Import read_digit on first use: most chapters never need it."""
     if name == "read_digit":
         from lenetbook.digits import read_digit
 

@@ -68,6 +68,14 @@ def stroke_width(ink: Array) -> float:
     return 2 * float(ink.sum()) / outline(ink)
 
 
+def fattest(mask: Array) -> int:
+    """The side of the largest square that fits inside a boolean picture's True parts."""
+    outside, side = ~crop(mask), 0
+    while not outside.all():
+        outside, side = window_max(outside, 2, 2), side + 1
+    return side
+
+
 class Box(NamedTuple):
     """Rows top..bottom and columns left..right, the last of each left out."""
 

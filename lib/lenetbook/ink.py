@@ -9,6 +9,7 @@ from lenetbook.imaging import Box, Run
 
 LEAST_CONTRAST = 0.08  # ink takes away at least this share of the paper's brightness
 FAINT, SOLID = 0.3, 0.8  # shares of the strongest ink: below one is paper, above the other is full ink
+DIMMEST = 100  # darker paper counts as this grey level, or its noise would look like ink
 GRID = 200  # pieces of ink are traced on a grid of at most this many cells a side
 
 
@@ -22,15 +23,13 @@ class NoDigit(ValueError):
 def find_ink(pixels: Array) -> Array:
     """The digit alone, from 0 (paper) to 1 (ink), in uint8 grey, RGB or RGBA pixels."""
     grey = _with_margin(to_grey(pixels))
-    if _ink_is_light(grey):
-        grey = 255 - grey
-    ink = _digit_only(_strength(grey))
-    edges = np.concatenate([ink[0], ink[-1], ink[:, 0], ink[:, -1]])
-    if edges.any():  # a stroke that runs along the edge would pass for a shadow
-        paper = int(np.percentile(grey, 90))
-        ink = _digit_only(_strength(np.pad(grey, 1, constant_values=paper)))[1:-1, 1:-1]
-    _check_shape(ink)
-    return ink
+    likelier_first = (255 - grey, grey) if _ink_is_light(grey) else (grey, 255 - grey)
+    for dark_on_light in likelier_first:
+        ink = _digit_only(_strength(dark_on_light))
+        if not _is_lighting(ink, dark_on_light, grey):
+            _check_shape(ink)
+            return ink
+    raise NoDigit
 
 
 def to_grey(pixels: Array) -> Array:
@@ -49,15 +48,19 @@ def to_grey(pixels: Array) -> Array:
 
 def _with_margin(grey: Array) -> Array:
     """Give back its margin to a picture that was cropped to the ink, and so may be mostly ink."""
-    paper = int(np.median(grey[[0, 0, -1, -1], [0, -1, 0, -1]]))
+    corners = np.sort(grey[[0, 0, -1, -1], [0, -1, 0, -1]])
+    paper = int(corners[2])
     difference = np.abs(grey.astype(np.int16) - paper)
     marked = difference > difference.max() / 2
-    near = 1 + max(grey.shape) // 25
+    near = 1 + max(grey.shape) // 8
     sides = marked[:near], marked[-near:], marked[:, :near], marked[:, -near:]
     in_between = (difference > difference.max() / 5) & ~marked  # shadows
-    if all(side.any() for side in sides) and marked.mean() < 0.75 and in_between.mean() < 0.15:
-        return np.pad(grey, max(grey.shape) // 4, constant_values=paper)
-    return grey
+    if not all(side.any() for side in sides) or in_between.mean() > 0.15:
+        return grey
+    is_sheet = imaging.crop(marked).mean() > 0.8 and min(grey.shape) > max(grey.shape) / 2
+    if is_sheet or imaging.fattest(marked) > 0.35 * max(grey.shape):
+        return grey
+    return np.pad(grey, max(grey.shape) // 4, constant_values=paper)
 
 
 def _ink_is_light(grey: Array) -> bool:
@@ -81,7 +84,7 @@ def _ink_is_light(grey: Array) -> bool:
 
 def _shortfall(dim: Array, bright: Array) -> Array:
     """The share of the light that is missing. A shadow dims both alike, and so cancels."""
-    return (bright - dim) / np.maximum(bright, 100).astype(np.float32)
+    return (bright - dim) / np.maximum(bright, DIMMEST).astype(np.float32)
 
 
 def _darkness(grey: Array, radius: int) -> Array:
@@ -106,6 +109,24 @@ def _strength(grey: Array) -> Array:
     return np.clip((darkness / strongest - FAINT) / (SOLID - FAINT), 0, 1)
 
 
+def _is_lighting(ink: Array, dark_on_light: Array, original: Array) -> bool:
+    """Ink stands out equally all the way round. The edge of a sheet, or a patch of light, does not."""
+    solid = ink > 0.5
+    if not solid.any():
+        return True
+    size = max(imaging.crop(solid).shape)
+    reach = 2 + size // 40
+    beside = imaging.grow(solid, 2 * reach) & ~imaging.grow(solid, reach)
+    if not beside.any():
+        return True
+    paper = dark_on_light[beside].astype(np.int16)
+    nearest_ink = 255 - imaging.grow((255 - dark_on_light) * solid, 4 * reach)[beside]
+    brighter = paper if dark_on_light is original else 255 - nearest_ink
+    weak, strong = np.quantile((paper - nearest_ink) / np.maximum(brighter, DIMMEST), [0.15, 0.9])
+    large_and_fat = size > 0.4 * min(ink.shape) and imaging.fattest(solid) > size / 6
+    return bool(weak < (0.78 if large_and_fat else 0.25) * strong)
+
+
 def _digit_only(ink: Array) -> Array:
     """Keep the main piece of ink and the sizeable pieces near it. Specks and stray marks go."""
     cell = -(-max(ink.shape) // GRID)
@@ -120,12 +141,16 @@ def _digit_only(ink: Array) -> Array:
     heaviest, digit = weighed[0]
     main = imaging.around(digit)
     others = [(mass, piece) for mass, piece in weighed[1:20] if mass > 0.04 * heaviest]
+    joined = []
     for mass, piece in sorted(others, key=lambda other: main.gap(imaging.around(other[1]))):
         box, so_far = imaging.around(piece), imaging.around(digit)
         if mass > 0.3 * heaviest and _is_another_digit(box, main):
             raise NoDigit("there is more than one mark; crop the picture to one digit")
         if box.gap(so_far) < 0.3 * so_far.size:
             digit = digit + piece
+            joined.append(piece)
+    if sum(imaging.around(piece).size > 0.9 * imaging.around(digit).size for piece in joined) > 1:
+        raise NoDigit("the strongest marks are ruled lines")
     keep = np.zeros(coarse.shape, bool)
     for row, start, end in digit:
         keep[row, start:end] = True
@@ -140,8 +165,6 @@ def _is_another_digit(box: Box, main: Box) -> bool:
 
 
 def _check_shape(ink: Array) -> None:
-    if not ink.any():
-        raise NoDigit
     mark = imaging.crop(ink)
     height, width = mark.shape
     if max(mark.shape) < max(ink.shape) / 60:  # dust

@@ -118,12 +118,14 @@ class NetworkExplorer(DrawADigit):
     def totals(self, found: Terms, chosen: int) -> str:
         def choose(i: int) -> str:
             use = partial(setattr, self, "source", i)
-            return self.action(f"source{i}", f"Write out map {found.sources[i]}", use, i == chosen)
+            return self.action(
+                f"source{i}", f"map {found.sources[i]} {num(sums[i])}: write it out", use, i == chosen
+            )
 
         sums = found.terms.sum(axis=(1, 2))
-        captions = [f"map {m}<br/><b>{num(total)}</b>" for m, total in zip(found.sources, sums, strict=True)]
+        captions = [f"map {m} <br/><b>{num(total)}</b>" for m, total in zip(found.sources, sums, strict=True)]
         products = gallery(found.terms, "Products", width=38, captions=captions, action=choose)
-        return panel("The products from each map that it reads, and their total: <b>pick one</b>", products)
+        return panel("Products and total for each map read: <b>pick one</b>", products)
 
     def working(self, found: Terms, chosen: int) -> str:
         """Inputs, weights and terms: as numbers where they fit, or else as colours."""
@@ -170,14 +172,13 @@ class NetworkExplorer(DrawADigit):
     def draw(self) -> str:
         trace = self.run()
         maps, side = SHAPES[self.layer]
-        noun = "map" if side > 1 else "unit"
-        switch = f"Switch this {noun} {'on' if self.is_off else 'off'}"
+        switch = "Switch on" if self.is_off else "Switch off"
         return stack(
             self.desk(trace),
             bar(
                 self.choice("weights", "Weights", self.offered, menu=True, then=self.change_weights),
                 self.choice("layer", "Layer", NAMES, menu=True, then=self.enter_layer),
-                self.number("map", noun.capitalize(), 0, maps - 1),
+                self.number("map", "Map" if side > 1 else "Unit", 0, maps - 1),
                 self.button("switch", switch, self.switch, enabled=self.layer in LAYERS),
                 self.button("restore", "All on", self.off.clear, enabled=any(self.off.values())),
                 self.toggle("normalised", "Normalise my digit"),

@@ -120,7 +120,7 @@ function render({ model, el }) {
   });
 
   on("pointerdown", "[data-kind=pick], [data-kind=pad]", (control, event) => {
-    if (event.button) return;
+    if (event.button || !event.isPrimary) return; // a second finger, or a resting palm
     const { kind, name, shape, strokes } = control.dataset;
     if (kind === "pick") {
       const [rows, columns] = shape.split(" ");
@@ -141,8 +141,9 @@ function render({ model, el }) {
     control.setPointerCapture(event.pointerId);
     drag(event);
   });
-  el.addEventListener("pointermove", (event) => drag?.(event));
-  el.addEventListener("lostpointercapture", () => {
+  el.addEventListener("pointermove", (event) => event.isPrimary && drag?.(event));
+  el.addEventListener("lostpointercapture", (event) => {
+    if (!event.isPrimary) return;
     drag = null;
     if (!busy) show();
   });

@@ -1,0 +1,88 @@
+"""Checks for chapter 12."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from lenetbook.exercises.kinds import Function, Number
+
+Window = tuple[int, int, int]  # kernel, stride, padding
+
+
+def shrink(n: int, k: int, s: int, P: int) -> int:
+    return (n + 2 * P - k) // s + 1
+
+
+def dense_parameters(
+    n: int, windows: Sequence[Window], maps: int, units: int, size: Callable[..., float] = shrink
+) -> float:
+    side: float = n
+    for window in windows:
+        side = size(side, *window)
+    return (maps * side * side + 1) * units
+
+
+def stacks(_: np.random.Generator) -> list[tuple[Any, ...]]:
+    lenet = [(5, 1, 0), (2, 2, 0), (5, 1, 0), (2, 2, 0)]
+    return [(32, lenet, 16, 120), (28, [(3, 1, 1)], 4, 10), (30, [(5, 2, 1), (3, 2, 0)], 8, 20)]
+
+
+def unread(n: int, k: int, s: int) -> int:
+    return (n - k) % s
+
+
+CHECKS = {
+    "by_hand": Number(
+        17,
+        "The last window stops one pixel short of the padded edge.",
+        {
+            16: "Count the place where the window starts, and pad on both sides.",
+            18: "Round down: a window that would hang over the edge is not used.",
+            15: "The padding makes the input wider.",
+            52 / 3: "Round down: there is no such thing as part of a unit.",
+        },
+        "How far can the window travel on the padded input, and how many whole steps is that?",
+    ),
+    "connections": Number(
+        (3 * 3 * 8 + 1) * 12 * 10 * 15,
+        "Stride and padding changed the number of units, but not the 876 parameters.",
+        {
+            (3 * 3 * 8 + 1) * 12: "That is the number of parameters. Each is used at every position.",
+            (3 * 3 + 1) * 12 * 10 * 15: "Each unit reads a window on all eight input maps.",
+            (3 * 3 + 1) * 8 * 12 * 10 * 15: "A unit has one bias, however many maps it reads.",
+            3 * 3 * 8 * 12 * 10 * 15: "Each unit also has a link for its bias.",
+            (3 * 3 * 8 + 1) * 12 * 9 * 14: "Your maps are 9×14: did you pad?",
+            (3 * 3 * 8 + 1) * 12 * 20 * 30: "The stride makes the maps smaller than the input.",
+        },
+        "Find the height and width of a map, then multiply the number of units by the links into each.",
+    ),
+    "bug": Function(
+        dense_parameters,
+        stacks,
+        "The formula now holds with padding, and when the stride leaves a remainder.",
+        {
+            lambda *given: dense_parameters(*given, size=lambda n, k, s, P: (n + P - k) // s + 1): (
+                "How many sides are padded?"
+            ),
+            lambda *given: dense_parameters(*given, size=lambda n, k, s, P: (n + 2 * P - k) / s + 1): (
+                "Can a map have half a row?"
+            ),
+            lambda *given: dense_parameters(*given, size=lambda n, k, s, P: (n + P - k) / s + 1): (
+                "Compare the line in the loop with the formula, symbol by symbol."
+            ),
+        },
+        "Apply the size formula once for each window, then count a weight for every input and a bias.",
+    ),
+    "unread": Function(
+        unread,
+        lambda _: [(8, 3, 2), (28, 2, 2), (32, 5, 1), (20, 5, 4), (12, 5, 3), (7, 7, 5)],
+        "It is the remainder that the floor throws away.",
+        {
+            lambda n, k, s: n % s: "The window travels n − k pixels, not n.",
+            lambda n, k, s: n - shrink(n, k, s, 0): "That is how much smaller the output is.",
+            lambda n, k, s: (k - n) % s: "That is how many more pixels another window would need.",
+        },
+        "Find where the last window starts, then where it ends.",
+    ),
+}

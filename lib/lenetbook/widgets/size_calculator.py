@@ -1,0 +1,171 @@
+"""Chapter 12: where a window fits, and how large that makes the output."""
+
+from functools import partial
+
+import numpy as np
+
+from lenetbook import palette
+from lenetbook.sizes import Axis, output_size
+from lenetbook.widgets.base import Widget
+from lenetbook.widgets.parts.markup import bar, mark, num, panel, readout, row, stack, svg, tag
+
+# Each setting's caption and range.
+SETTINGS = {
+    "k": ("Kernel k", 1, 11),
+    "s": ("Stride s", 1, 6),
+    "P": ("Padding P", 0, 6),
+    "D": ("Dilation D", 1, 4),
+}
+LARGEST = 256
+EXAMPLES = {
+    "C1": (32, 5, 1, 0, 1),
+    "S2": (28, 2, 2, 0, 1),
+    "C3": (14, 5, 1, 0, 1),
+    "Same size": (8, 3, 1, 1, 1),
+}
+SIDE = 230  # of the input's picture, in screen pixels
+
+
+class Direction(dict[str, int]):
+    """The settings n, k, s, P and D for one direction."""
+
+    @property
+    def axis(self) -> Axis:
+        return Axis(*(self[name] for name in SETTINGS))
+
+    @property
+    def size(self) -> int:
+        """The output's size, or 0 if nothing fits."""
+        try:
+            return output_size(self["n"], *self.axis)
+        except ValueError:
+            return 0
+
+    def taps(self, unit: int) -> np.ndarray:
+        """Where one unit's weights land, counting from the first real pixel."""
+        return unit * self["s"] - self["P"] + self["D"] * np.arange(self["k"])
+
+    def unread(self) -> list[int]:
+        read = (self["s"] * np.arange(self.size)[:, None] + self.taps(0)).ravel()
+        return sorted(set(range(self["n"])) - set(read.tolist())) if self.size else []
+
+    def formula(self, name: str) -> str:
+        n, (k, s, P, D), span = self["n"], self.axis, self.axis.span
+        start = f"{name}: " + (f"the span is {D}×({k} − 1) + 1 = {span}, and " if D > 1 else "")
+        if not self.size:
+            more = (span - n + 1) // 2
+            return f"{start}{n} + 2×{P} is less than {span}: {mark('nothing fits')}. Pad by at least {more}."
+        room = num(n + 2 * P - span, 0)
+        return f"{start}⌊({n} + 2×{P} − {span}) / {s}⌋ + 1 = ⌊{room}/{s}⌋ + 1 = {mark(str(self.size))}"
+
+
+def rectangle(x: float, y: float, width: float, height: float) -> str:
+    return f"M{x} {y}h{width}v{height}h{-width}z"
+
+
+def ruling(rows: int, columns: int) -> str:
+    """The lines between cells, unless they would be too close to see."""
+    if max(rows, columns) > 48:
+        return rectangle(0, 0, columns, rows)
+    across = "".join(f"M0 {r}h{columns}" for r in range(rows + 1))
+    return across + "".join(f"M{c} 0v{rows}" for c in range(columns + 1))
+
+
+def outline(path: str, colour: str, width: float = 1, **more: object) -> str:
+    style = {"stroke": colour, "stroke_width": width, "vector_effect": "non-scaling-stroke", **more}
+    return tag("path", d=path, fill="none", **style)
+
+
+class SizeCalculator(Widget):
+    title = "The size calculator"
+
+    def __init__(self) -> None:
+        self.square = True
+        self.use_example((8, 3, 2, 0, 1))
+        self.unit = (1, 1)
+        super().__init__()
+
+    def use_example(self, values: tuple[int, ...]) -> None:
+        self.down = Direction(zip(("n", *SETTINGS), values, strict=True))
+        self.across = Direction(self.down)
+
+    def tie(self) -> None:
+        if self.square:
+            self.across = Direction(self.down)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.down.size, self.across.size
+
+    def settings(self, way: str, direction: Direction, size: str) -> str:
+        n = self.number(f"n_{way}", size, 1, LARGEST, then=self.tie, at=(direction, "n"))
+        sliders = [
+            self.slider(f"{name}_{way}", caption, low, high, then=self.tie, at=(direction, name))
+            for name, (caption, low, high) in SETTINGS.items()
+        ]
+        return bar(n, *sliders)
+
+    def input_picture(self) -> str:
+        down, across, (r, c) = self.down, self.across, self.unit
+        height, width, top, left = down["n"], across["n"], down["P"], across["P"]
+        rows, columns = down.taps(r).tolist(), across.taps(c).tolist()
+        padded = height + 2 * top, width + 2 * left
+        extent = max(*padded, down.axis.span, across.axis.span)  # a window that does not fit sticks out
+        unread = "".join(rectangle(0, y, width, 1) for y in down.unread())
+        unread += "".join(rectangle(x, 0, 1, height) for x in across.unread())
+        taps = "".join(rectangle(x, y, 1, 1) for y in rows for x in columns)
+        window = rectangle(columns[0], rows[0], across.axis.span, down.axis.span)
+        cells = tag(
+            "g",
+            tag("path", d=rectangle(0, 0, width, height), opacity=0.1),
+            tag("path", d=unread if all(self.shape) and unread else None, opacity=0.5),
+            tag("path", d=taps, fill=palette.HIGHLIGHT, opacity=0.5),
+            outline(rectangle(0, 0, width, height), "currentColor", 1.5),
+            outline(window, palette.HIGHLIGHT, 3),
+            transform=f"translate({left} {top})",
+        )
+        scaled = tag(
+            "g", outline(ruling(*padded), "var(--line)"), cells, transform=f"scale({SIDE / extent:.4f})"
+        )
+        label = f"A {height} by {width} input, with the window on rows {rows} and columns {columns}"
+        return svg(SIDE, SIDE, label, scaled)
+
+    def output_picture(self) -> str:
+        rows, columns = self.shape
+        if not all(self.shape):
+            return panel("No output", svg(170, 20, "The window does not fit"))
+        cell = min(170 / max(self.shape), 30)
+        chosen = tag("path", d=rectangle(*self.unit[::-1], 1, 1), fill=palette.HIGHLIGHT)
+        cells = tag(
+            "g", chosen, outline(ruling(rows, columns), palette.NEUTRAL), transform=f"scale({cell:.4f})"
+        )
+        picture = svg(columns * cell, rows * cell, f"The {rows} by {columns} output", cells)
+        caption = f"Output, {rows}×{columns}: <b>pick a unit</b>"
+        return panel(caption, self.pick("unit", "Unit", self.shape, picture))
+
+    def draw(self) -> str:
+        last = np.maximum(self.shape, 1) - 1 if all(self.shape) else (0, 0)
+        self.unit = tuple(np.minimum(self.unit, last).tolist())
+        examples = [
+            self.button(f"example{i}", name, partial(self.use_example, values))
+            for i, (name, values) in enumerate(EXAMPLES.items())
+        ]
+        swatches = {
+            "read by this unit": f"background:{palette.HIGHLIGHT}80",
+            "read by no unit": "background:currentColor;opacity:.55",
+            "padding": "border:1px solid var(--line)",
+        }
+        key = [
+            tag("span", tag("i", style=f"width:12px;height:12px;{s}"), name) for name, s in swatches.items()
+        ]
+        return stack(
+            bar(*examples, self.toggle("square", "Same down and across", then=self.tie)),
+            self.settings("down", self.down, "Size n" if self.square else "Down: height n"),
+            tag("div", "" if self.square else self.settings("across", self.across, "Across: width n")),
+            row(
+                panel(f"Input, {self.down['n']}×{self.across['n']}", self.input_picture()),
+                self.output_picture(),
+            ),
+            tag("div", *key, class_="lw-legend"),
+            readout(self.down.formula("Height"), self.across.formula("Width")),
+        )

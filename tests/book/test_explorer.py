@@ -1,0 +1,96 @@
+"""The whole-network explorer shows the library's numbers, for any unit and any source of digit."""
+
+import random
+import re
+from io import BytesIO
+
+import numpy as np
+import pytest
+
+from bench.resave import photo
+from lenetbook import LeNet5, mnist, pictures, read_digit
+from lenetbook.widgets.explorer import NetworkExplorer
+from lenetbook.widgets.parts import arithmetic
+from lenetbook.widgets.parts.overview import NARROW, SHAPES, WIDE
+from lenetbook.widgets.sketch import DrawADigit
+
+SEVEN = [[[0.05, 0.05], [0.3, 0.05], [0.15, 0.4]]]  # small, and in a corner
+
+
+def units(count=4):
+    chance = random.Random(0)
+    for layer, (maps, side) in SHAPES.items():
+        for _ in range(count):
+            yield layer, chance.randrange(maps), chance.randrange(side), chance.randrange(side)
+
+
+@pytest.mark.parametrize(("name", "plan"), [("click", WIDE), ("tap", NARROW)])
+def test_pointing_at_a_unit_shows_its_value(name, plan):
+    widget = NetworkExplorer()
+    states = widget.net.feature_maps(widget.image)
+    for unit in units():
+        layer, m, r, c = unit
+        x, y = plan.blocks[layer].at(m, r + 0.5, c + 0.5)
+        widget.act(name, [int(y), int(x)])
+        assert widget.unit == unit
+        shown = float(re.search(r"<mark>(.*?)</mark>", widget.html)[1].replace("−", "-"))
+        side = SHAPES[layer][1]
+        assert shown == pytest.approx(states[layer].reshape(-1, side, side)[m, r, c], abs=0.0051)
+
+
+def test_the_marked_field_is_exactly_what_the_unit_depends_on():
+    net = LeNet5(seed=0).astype(np.float64)
+    x = np.random.default_rng(0).uniform(size=(1, 1, 32, 32))
+    for layer, m, r, c in list(units(2))[2:]:
+        side = SHAPES[layer][1]
+
+        def value(x, off=None, layer=layer, side=side, at=(m, r, c)):
+            return net.forward(x, off).after[layer].reshape(-1, side, side)[at]
+
+        field = arithmetic.field((layer, m, r, c))
+        top, left, size = field["input"][1]
+        for i in range(32):
+            row, column = x.copy(), x.copy()
+            row[..., i, :], column[..., i] = 2, 2
+            assert (value(row) != value(x)) == (top <= i < top + size)
+            assert (value(column) != value(x)) == (left <= i < left + size)
+        if "C1" in field:
+            assert field["C1"][0] == [i for i in range(6) if value(x, {"C1": [i]}) != value(x)]
+
+
+def test_switching_a_map_off_and_changing_the_weights():
+    own = LeNet5(seed=3)
+    widget = NetworkExplorer(own)
+    widget.act("switch")
+    expected = own.feature_maps(widget.image, off={"C3": [widget.map]})["output"]
+    assert np.allclose(widget.run().after["output"][0], expected)
+    widget.act("restore")
+    widget.act("weights", widget.offered.index("paper"))
+    assert np.allclose(widget.run().after["output"][0], LeNet5.pretrained("paper").penalties(widget.image))
+
+
+@pytest.mark.parametrize("kind", [DrawADigit, NetworkExplorer])
+def test_drawings_and_pictures_are_read_and_blanks_are_not(kind):
+    widget = kind()
+    widget.act("strokes", SEVEN)
+    assert "reads <b>7</b>" in widget.html
+
+    file = photo(mnist.sample("train")[0][1], np.random.default_rng(0))
+    pixels = pictures.load(BytesIO(file))
+    widget.act("picture", (pixels.shape[:2], pixels.tobytes()))
+    assert (widget.digit == read_digit(BytesIO(file))).all() and "reads <b>0</b>" in widget.html
+
+    blanks = [("clear", None), ("strokes", [[[0.5, 0.5]]]), ("picture", ((9, 9), bytes(324)))]
+    for name, value in [*blanks, ("picture", "<b>.png is not a picture.")]:
+        widget.act("next")
+        widget.act(name, value)
+        assert "No digit found" in widget.html and "reads <b>" not in widget.html
+    assert "&lt;b&gt;.png" in widget.html
+
+
+def test_without_normalisation_the_drawing_stays_in_its_corner():
+    widget = NetworkExplorer()
+    widget.act("strokes", SEVEN)
+    widget.act("normalised", False)
+    ink = widget.run().after["input"][0, 0] > 0
+    assert ink.any() and not ink[17:].any() and not ink[:, 14:].any()
