@@ -52,7 +52,7 @@ class ForwardSteps(Widget):
         now, j, i = self.terms[self.step]
 
         def jump(r: int, c: int) -> str:
-            label = f"U{layer}, to node {r + 1} from node {c}: {weights[r, c]:.1f}"
+            label = f"U{layer}, to node {r + 1} from node {c}"
             return self.action(
                 f"u{layer}{r}{c}", label, partial(self.go, self.terms.index((layer, r + 1, c)))
             )

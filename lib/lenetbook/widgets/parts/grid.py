@@ -37,7 +37,7 @@ def heatmap(
     )
 
 
-def tint(value: float, limit: float, strongest: float = 0.6) -> str:
+def tint(value: float, limit: float, strongest: float = 0.54) -> str:
     """A value's colour, pale enough to write on."""
     opacity = round(255 * strongest * min(abs(float(value)) / limit, 1))
     return f"{palette.POSITIVE if value > 0 else palette.NEGATIVE}{opacity:02x}"
@@ -65,12 +65,13 @@ def numbers(
         if left:
             cells.append(tag("span", left[r], class_="lw-head"))
         for c, value in enumerate(line):
-            element = f"span {action(r, c)}" if action else "span"
             style = "lw-marked" if (r, c) in marked else None
             written = "?" if (r, c) in unknown else num(value, decimals)
             plain = (r, c) in unknown or (r, c) in faint
             paint = "opacity:.7" if plain else f"background:{tint(value, limit)}"
-            cells.append(tag(element, written, class_=style, style=paint))
+            # A button's label replaces its text for a screen reader, so it must hold the number too.
+            button = action(r, c).replace('aria-label="', f'aria-label="{written}: ') if action else ""
+            cells.append(tag(f"span {button}".strip(), written, class_=style, style=paint))
     columns = f"grid-template-columns:{'28px ' if left else ''}repeat({values.shape[1]},minmax(0,{cell}px))"
     return tag("div", *cells, class_="lw-numbers", style=columns, role="group", aria_label=label)
 
