@@ -1,0 +1,1 @@
+"""The experiments that `python -m bench.record` runs. See docs/experiments.md."""
