@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from lenetbook import inputs, losses
+from lenetbook import inputs
 from lenetbook.layers import squash_slope
 from lenetbook.lenet5 import LAYERS, TABLE_I, LeNet5
 from lenetbook.propagation import Gradients, Trace
+from lenetbook.recipes import RECIPES
 from lenetbook.widgets.digit import DigitWidget
 from lenetbook.widgets.parts.grid import legend, numbers
 from lenetbook.widgets.parts.markup import bar, num, panel, readout, row, stack, tag
@@ -54,8 +55,8 @@ class GradientFlow(DigitWidget):
         net = self.net if self.trained else self.untrained
         label = np.array([self.labels[self.index] if self.claim < 0 else self.claim])
         trace = net.forward(inputs.prepare(self.image))
-        y = trace.after["output"]
-        return trace, net.backward(trace, losses.map_loss_backward(y, label)), losses.map_loss(y, label)
+        y, loss = trace.after["output"], RECIPES["paper"].loss()
+        return trace, net.backward(trace, loss.backward(y, label)), loss.value(y, label)
 
     def overview(self, grads: Gradients) -> str:
         items = []
