@@ -65,7 +65,7 @@ CHECKS = {
             lambda U, *_: U: "The weights have not changed at all. Which array does the last line assign to?",
             partial(sgd_pass, paired=False): "The weights change now. Does each pattern meet its own target?",
         },
-        "Take the same rows of X and Y, and subtract rate × gradient from each matrix in place.",
+        "Take the rows that `order` gives, from both X and Y, and change each matrix in place.",
     ),
     "reorder": Function(
         lambda U1, order: U1[:, [0, *(order + 1)]],
