@@ -101,7 +101,7 @@ def photo(digit: Array, rng: Random, width: int = 320, desk: bool = False) -> by
         sheet = ImageOps.expand(Image.new("L", (size[0] - margin, size[1] - margin), 255), margin // 2)
         sheet = sheet.resize(size).rotate(rng.uniform(-6, 6))
         image = Image.composite(image, Image.new("RGB", size, (90, 60, 40)), sheet)
-    y, x = np.ogrid[-1 : 1 : size[1] * 1j, -1 : 1 : size[0] * 1j]  # type: ignore[misc]
+    y, x = np.ogrid[-1 : 1 : size[1] * 1j, -1 : 1 : size[0] * 1j]
     angle = rng.uniform(0, 2 * np.pi)
     across = (x * np.cos(angle) + y * np.sin(angle) + rng.uniform(-0.4, 0.4)).astype(np.float32)
     light = (0.76 + 0.24 * np.tanh(25 * across)) * (1 - 0.12 * (x**2 + y**2)).astype(np.float32)

@@ -1,6 +1,7 @@
 """Checks for chapter 12."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -62,13 +63,13 @@ CHECKS = {
         stacks,
         "The formula now holds with padding, and when the stride leaves a remainder.",
         {
-            lambda *given: dense_parameters(*given, size=lambda n, k, s, P: (n + P - k) // s + 1): (
+            partial(dense_parameters, size=lambda n, k, s, P: (n + P - k) // s + 1): (
                 "How many sides are padded?"
             ),
-            lambda *given: dense_parameters(*given, size=lambda n, k, s, P: (n + 2 * P - k) / s + 1): (
+            partial(dense_parameters, size=lambda n, k, s, P: (n + 2 * P - k) / s + 1): (
                 "Can a map have half a row?"
             ),
-            lambda *given: dense_parameters(*given, size=lambda n, k, s, P: (n + P - k) / s + 1): (
+            partial(dense_parameters, size=lambda n, k, s, P: (n + P - k) / s + 1): (
                 "Compare the line in the loop with the formula, symbol by symbol."
             ),
         },

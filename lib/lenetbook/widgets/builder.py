@@ -100,14 +100,16 @@ class NetworkBuilder(Widget):
     def summary(self, shapes: list[Shape], counts: list[tuple[int, int]]) -> str:
         lines = [["input", written(shapes[0]), "", ""]]
         for i, plan in enumerate(self.plans):
-            name = f"{i + 1}.&nbsp;{plan.kind.replace('sampling', '&shy;sampling').replace('lution', '&shy;lution')}"
+            name = f"{i + 1}. {plan.kind}"
             choose = self.action(
                 f"layer{i}",
-                f"Edit {i + 1}. {plan.kind}",
+                f"Edit {name}",
                 partial(setattr, self, "chosen", i),
                 i == self.chosen,
             )
-            button = tag(f"button {choose}", name, style="width:100%;padding:2px 4px;text-align:left")
+            button = tag(
+                f"button {choose}", name, style="width:100%;padding:2px 3px;font-size:12px;text-align:left"
+            )
             if i < len(counts):
                 lines.append([button, written(shapes[i + 1]), *(f"{count:,}" for count in counts[i])])
             else:
@@ -127,7 +129,7 @@ class NetworkBuilder(Widget):
             for i, (name, preset) in enumerate(PRESETS.items())
         ]
         listing = tag(
-            "div", escape(self.code), style="max-height:250px;white-space:pre;font:12px/1.5 monospace"
+            "div", escape(self.code), style="max-height:298px;white-space:pre;font:12px/1.5 monospace"
         )
         return stack(
             bar(

@@ -150,7 +150,8 @@ class NetworkExplorer(DrawADigit):
         a = total + found.bias
         return [
             f"All {count} products, plus the bias: a = {num(total)} + {factor(found.bias)} = {num(a)}",
-            f"f({num(a)}) = {mark(num(squash(np.array(a))))}" + ", but it is switched off: 0" * self.is_off,
+            f"f({num(a)}) = {mark(num(float(squash(np.array(a)))))}"
+            + ", but it is switched off: 0" * self.is_off,
         ]
 
     def detail(self, trace: Trace) -> str:

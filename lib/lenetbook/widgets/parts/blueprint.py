@@ -56,7 +56,7 @@ class RBF(nn.Module):
         self.register_buffer("prototypes", prototypes)  # fixed, not learnt
 
     def forward(self, x):
-        return ((x[:, None] - self.prototypes) ** 2).sum(dim=2)
+        return ((x.unsqueeze(1) - self.prototypes) ** 2).sum(dim=2)
 """,
 }
 
