@@ -146,6 +146,8 @@ def _member_name(member: zipfile.ZipInfo) -> str:
 
 
 def _open_member(opener: Opener, member: zipfile.ZipInfo) -> IO[bytes]:
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others unpack without limit
+        raise Ungradable("unreadable", "The zip uses an unusual compression; unpack it first.")
     with opener() as stream, zipfile.ZipFile(stream) as archive:
         return io.BytesIO(_read(partial(archive.open, member)))
 

@@ -39,7 +39,9 @@ def _refuse_other_edition(source: Source, out: Path) -> None:
     earlier = out / "student" / f"{source.name}.ipynb"
     found = STAMP.search(earlier.read_text(encoding="utf-8")) if earlier.exists() else None
     if found and found[0] != source.stamp:
-        raise FileExistsError(f"{out} holds assignments made with another seed; choose a new folder")
+        raise FileExistsError(
+            f"{out} holds assignments made with another seed or other numbers; choose a new folder"
+        )
 
 
 def _verify(autograder: Path, solution: Path) -> None:

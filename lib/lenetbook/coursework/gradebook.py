@@ -12,6 +12,7 @@ from .manifest import Manifest
 from .report import Report
 
 Row = dict[str, str]
+CONTENT = "digest of the marked submission"
 CHANGED = "The submission changed after marks were entered: check them."
 
 
@@ -76,39 +77,49 @@ class Gradebook:
     def enter(self, name: str, report: Report, feedback: str) -> Row:
         """Merge a report with whatever the instructor typed in its row, and return that row."""
         name = as_text(name)
-        ours = dict.fromkeys(self.headings.values(), "")
-        ours |= {self.headings[q]: f"{score:g}" for q, score in report.scores(self.manifest).items()}
-        ours |= {"submission": name, "status": report.status, "feedback": as_text(feedback)}
-        ours["assignment"] = self.manifest.stamp
+        ours = dict.fromkeys(self.columns, "")
+        ours |= {self.headings[q]: self._number(score) for q, score in report.scores(self.manifest).items()}
+        ours |= {"submission": name, "feedback": as_text(feedback), "assignment": self.manifest.stamp}
+        theirs = self._entered(name, ours)
 
-        old = self.rows.get(name, {})
-        last = self.ours.get(name, {})
-        theirs = {column: cell for column, cell in old.items() if cell.strip()}
-        theirs = {column: cell for column, cell in theirs.items() if not _same(cell, last.get(column, ""))}
-        for column in ("submission", "feedback", *(() if last else ("status", "notes"))):
-            theirs.pop(column, None)
+        notes, valid = [], []
+        for question in self.manifest.questions:
+            mark = (ours | theirs)[self.headings[question.name]]
+            if (number := as_number(mark)) is not None and 0 <= number <= question.points:
+                valid.append(number)
+            elif mark:
+                notes.append(f"The mark for {question.name} is not a number from 0 to {question.points:g}.")
+        ours[self.total] = self._number(sum(valid)) if valid else ""
+        for label, column in self.headings.items():
+            if ours[column] and column in theirs:
+                notes.append(f"{label} was entered by hand; the tests give {ours[column]}.")
+        if valid and not _same(theirs.get(self.total, ours[self.total]), ours[self.total]):
+            notes.append(f"The total was entered by hand; the marks add up to {ours[self.total]}.")
+        unfinished = report.status == "graded" and len(valid) < len(self.headings)
+        ours["status"] = "to mark" if unfinished else report.status
 
-        notes = list(report.notes)
-        marked = any(column in theirs for column in self.headings.values())
-        ours["content"] = last.get("content", report.content) if marked else report.content
-        if report.content and ours["content"] not in ("", report.content):
-            notes.insert(0, CHANGED)
-        marks = [(ours | theirs)[self.headings[question.name]] for question in self.manifest.questions]
-        for question, mark in zip(self.manifest.questions, marks, strict=True):
-            number = as_number(mark)
-            if mark and (number is None or not 0 <= number <= question.points):
-                notes.insert(
-                    0, f"The mark for {question.name} is not a number from 0 to {question.points:g}."
-                )
-        numbers = [number for number in map(as_number, marks) if number is not None]
-        ours[self.total] = f"{sum(numbers):g}" if numbers else ""
-        if report.status == "graded" and "" in marks:
-            ours["status"] = "to mark"
-        ours["notes"] = as_text(" ".join(notes))
+        # Not a column: a digest of the submission that the instructor's marks were given to.
+        marked = theirs.keys() & self.headings.values()
+        ours[CONTENT] = (marked and self.ours.get(name, {}).get(CONTENT)) or report.content
+        if report.content not in ("", ours[CONTENT]):
+            notes.append(CHANGED)
+        ours["notes"] = as_text(" ".join(notes + report.notes))
 
-        self.ours[name] = ours
-        self.rows[name] = dict.fromkeys(self.columns, "") | ours | theirs
+        self.ours[name] = ours | dict.fromkeys(marked, "")  # theirs for good, even if we come to agree
+        self.rows[name] = ours | theirs
         return self.rows[name]
+
+    def _entered(self, name: str, fresh: Row) -> Row:
+        """The cells of a row that the instructor typed. Emptying one hands it back to us."""
+        row, last = self.rows.get(name, {}), self.ours.get(name)
+        if last is None:  # our record is lost: keep every mark that differs from today's
+            last = fresh | {column: row.get(column, "") for column in ("status", "notes", "feedback")}
+            last[self.total] = self._number(sum(as_number(fresh[c]) or 0 for c in self.headings.values()))
+        typed = {column: cell for column, cell in row.items() if not _same(cell, last.get(column, ""))}
+        return {column: cell for column, cell in typed.items() if cell.strip() and column != "submission"}
+
+    def _number(self, value: float) -> str:
+        return f"{value:g}".replace(".", "," if self.delimiter == ";" else ".")
 
     def save(self) -> None:
         text = io.StringIO()

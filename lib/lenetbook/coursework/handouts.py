@@ -109,4 +109,5 @@ def _manifest(source: Source, student: NotebookNode, solution: NotebookNode) -> 
     handout, idle = (
         [fingerprint(cell.source) for cell in cells] for cells in (student.cells, blanks + unneeded)
     )
-    return Manifest(source.stamp, source.title, questions, handout, idle)
+    public = read_source(source.path, DEFAULT_SEED)
+    return Manifest(source.stamp, public.stamp, source.title, questions, handout, idle)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 MANIFEST_FILE = "lenetbook.json"
 DEFAULT_SEED = 0
+EXPERIMENT = "# Experiment\n"  # how a cell begins if grading is to skip it
 STAMP = re.compile(r"lenetbook/([\w-]{1,60})/edition-([0-9a-f]{8})")
 
 
@@ -16,13 +17,9 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def edition(seed: int) -> str:
-    """Names a seed in a student's notebook without spelling it out."""
-    return digest(f"edition {seed}".encode())[:8]
-
-
-def stamp(name: str, seed: int) -> str:
-    return f"lenetbook/{name}/edition-{edition(seed)}"
+def stamp(name: str, seed: int, answers: object) -> str:
+    """Names an assignment and its numbers, without spelling out the seed."""
+    return f"lenetbook/{name}/edition-{digest(repr((seed, answers)).encode())[:8]}"
 
 
 def fingerprint(cell_source: str) -> str:
@@ -52,6 +49,7 @@ class Question:
 @dataclass(frozen=True)
 class Manifest:
     stamp: str
+    public_stamp: str  # of the same assignment on the website
     title: str
     questions: list[Question]
     handout_cells: list[str]  # fingerprints of every cell as handed out

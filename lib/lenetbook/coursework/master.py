@@ -13,7 +13,8 @@ import yaml
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
 
-from .source import Block, Section, Source, Test
+from .manifest import EXPERIMENT
+from .source import Block, Section, Source
 
 IMPORTS = "import numpy as np\n\nfrom lenetbook.coursework.checks import {}"
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -63,7 +64,7 @@ def _plain_cell(block: Block) -> NotebookNode:
     if block.role == "text":
         return new_markdown_cell(block.text)
     if block.role == "experiment":
-        return new_code_cell(f"# Experiment\n{block.text}", metadata={"tags": ["otter_ignore"]})
+        return new_code_cell(EXPERIMENT + block.text, metadata={"tags": ["otter_ignore"]})
     return new_code_cell(block.text)
 
 
@@ -107,7 +108,7 @@ def _hand_cell(section: Section) -> NotebookNode:
 
 
 def _otter_test(section: Section, index: int) -> NotebookNode:
-    test: Test = section.tests[index]
+    test = section.tests[index]
     body = [IMPORTS.format("attempt, expect, expect_hand, read_hand, require")]
     if test.hidden:
         body += [f"rng = np.random.default_rng([{section.case_seed}, {index}])", section.helpers]

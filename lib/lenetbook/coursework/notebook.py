@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from .collect import Ungradable
-from .manifest import DEFAULT_SEED, STAMP, Manifest, edition, fingerprint
+from .manifest import EXPERIMENT, STAMP, Manifest, fingerprint
 
 # A question's heading, or the first line of its answer cell.
 QUESTION_MARK = re.compile(r"^(?:#+ Question|\W*Your answer to question) (\d+)", re.MULTILINE)
@@ -30,7 +30,7 @@ def read_cells(data: bytes, manifest: Manifest) -> list[Cell]:
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         cause = "is empty" if not data.strip() else "is damaged, or is not a Jupyter notebook"
         raise Ungradable("unreadable", f"The file {cause}.") from error
-    _check_stamp("\n".join(cell.source for cell in cells), metadata, manifest.stamp)
+    _check_stamp("\n".join(cell.source for cell in cells), metadata, manifest)
     return cells
 
 
@@ -38,17 +38,17 @@ def _text(source: str | list[str]) -> str:
     return "".join(source).replace("\r\n", "\n").encode(errors="replace").decode()
 
 
-def _check_stamp(text: str, metadata: str, expected: str) -> None:
+def _check_stamp(text: str, metadata: str, manifest: Manifest) -> None:
     stamps = STAMP.findall(text) or STAMP.findall(metadata)
     if not stamps:
-        raise Ungradable("wrong assignment", f"The notebook lacks the line that names it: {expected}")
-    ((name, wanted),) = STAMP.findall(expected)
+        raise Ungradable("wrong assignment", f"The notebook lacks the line that names it: {manifest.stamp}")
+    ((name, wanted),) = STAMP.findall(manifest.stamp)
     editions = {found for found_name, found in stamps if found_name == name}
     if not editions:
         raise Ungradable("wrong assignment", f"This is {stamps[0][0]}, not {name}.")
     if editions != {wanted}:  # even a mixture: its hand calculations may belong to either
         other = min(editions - {wanted})
-        origin = "the public one on the website" if other == edition(DEFAULT_SEED) else "another seed"
+        origin = "the public one on the website" if manifest.public_stamp.endswith(other) else "another seed"
         raise Ungradable(
             "other seed",
             f"The notebook is from edition {other} ({origin}), whose numbers differ from edition {wanted}. "
@@ -58,7 +58,8 @@ def _check_stamp(text: str, metadata: str, expected: str) -> None:
 
 def code_to_run(cells: list[Cell], manifest: Manifest) -> list[Cell]:
     """An untouched blank is left out, so that it cannot undo a copy which the student filled in."""
-    return [cell for cell in cells if cell.is_code and fingerprint(cell.source) not in manifest.idle_cells]
+    code = [cell for cell in cells if cell.is_code and not cell.source.startswith(EXPERIMENT)]
+    return [cell for cell in code if fingerprint(cell.source) not in manifest.idle_cells]
 
 
 def written_answers(cells: list[Cell], manifest: Manifest) -> dict[str, str]:

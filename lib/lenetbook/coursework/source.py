@@ -68,6 +68,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Source:
+    path: Path
     name: str
     stamp: str
     title: str
@@ -99,7 +100,8 @@ def read_source(path: Path, seed: int, purpose: str = "assignment") -> Source:
             questions.append(_question(number, topic, body, rng))
         except Exception as error:  # the source's own code may raise anything
             raise ValueError(f"{path}, question {number}: {type(error).__name__}: {error}") from error
-    return Source(path.stem, stamp(path.stem, seed), title[1], _blocks(opening[title.end() :]), questions)
+    edition = stamp(path.stem, seed, [value.answer for question in questions for value in question.values])
+    return Source(path, path.stem, edition, title[1], _blocks(opening[title.end() :]), questions)
 
 
 def _blocks(text: str) -> list[Block]:

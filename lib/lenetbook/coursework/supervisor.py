@@ -98,6 +98,7 @@ class _Run:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,  # Ctrl+C must reach us, and not look like the notebook crashing
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same, on Windows
         )
         self.listener = threading.Thread(target=self._listen, args=[self.process.stdout], daemon=True)
         self.listener.start()
