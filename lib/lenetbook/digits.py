@@ -13,7 +13,7 @@ from lenetbook.ink import NoDigit, find_ink
 __all__ = ["NoDigit", "centre", "draw", "find_ink", "fit", "match_pen", "read_digit", "scale"]
 
 BOX, FRAME = 20, 28  # MNIST's digits fit a 20x20 box, inside a 28x28 image
-THINNEST, THICKEST = 2.0, 3.2  # stroke widths that are left alone, in pixels of that box
+THINNEST, THICKEST = 2.0, 2.8  # stroke widths that are left alone, in pixels of that box
 PAD = 112  # a drawing's side, in pixels
 
 
