@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from lenetbook.book.notebook import setup_cell
 from lenetbook.coursework.handouts import student_notebooks
 from tests.coursework.making import (
     FULL,
@@ -31,7 +32,8 @@ LIMITS = ["--seconds", "2", "--memory", "600"]
 def from_colab(course):
     """No metadata, no cell ids, lines in lists, and the usual first cell."""
     first = "!pip install lenetbook\n%pip install torch\n%matplotlib inline\nfrom google.colab import drive"
-    notebook = solved(course, ("import numpy as np", f"{first}\ndrive.mount('x')\nimport numpy as np"))
+    imports = ("import numpy as np", f"{first}\ndrive.mount('x')\nimport numpy as np")
+    notebook = solved(course, imports, first=setup_cell("lenetbook.whl", {"plots": "matplotlib"}))
     cells = [{"cell_type": c["cell_type"], "source": c["source"].splitlines(True)} for c in notebook["cells"]]
     return {"nbformat": 4, "nbformat_minor": 0, "metadata": {"colab": {}}, "cells": cells}
 
@@ -65,6 +67,7 @@ def run(course, tmp_path_factory):
         "memory.ipynb": in_q3("hog = [np.ones(10**7) for _ in range(200)]"),
         "corrupt.ipynb": solution[:2000].encode(),
         "empty.ipynb": b"",
+        "endless.ipynb": {"cells": [code("")] * 2001},
         "hw2.ipynb": solved(course, name="hw2-backpropagation"),
         "public.ipynb": public.read_bytes(),
         "chapter.ipynb": {"cells": [code("1")], "metadata": {}},
@@ -106,6 +109,7 @@ def test_a_fault_costs_only_what_depends_on_it(run, name, expected, notes):
     [
         ("corrupt.ipynb", "unreadable", "damaged"),
         ("empty.ipynb", "unreadable", "is empty"),
+        ("endless.ipynb", "unreadable", "more than 2000 cells"),
         ("hw2.ipynb", "wrong assignment", "This is hw2-backpropagation"),
         ("chapter.ipynb", "wrong assignment", "lacks the line"),
         ("public.ipynb", "other seed", "the public one on the website"),

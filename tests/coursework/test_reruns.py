@@ -10,7 +10,7 @@ import time
 import pytest
 
 from lenetbook.cli import main
-from lenetbook.coursework import grading
+from lenetbook.coursework import grading, supervisor
 from tests.coursework.making import FULL, grade, grade_arguments, read_rows, scores, solved, write_class
 
 WRITTEN, TOTAL = "q7 written (/12)", "total (/100)"
@@ -73,6 +73,15 @@ def test_marks_survive_the_loss_of_the_saved_results_and_of_a_submission(course,
     rerun(course, out)
     rows = read_rows(out)
     assert (rows["학생 1.ipynb"][TOTAL], rows["'-2.ipynb"]["comment"]) == ("92", "asked again")
+
+
+def test_a_notebook_that_never_finishes_is_given_up_on(course, out, monkeypatch):
+    monkeypatch.setattr(supervisor, "MAX_RUNS", 2)
+    write_class(
+        out.parent / "class", {"학생 1.ipynb": solved(course, last="import os" + "\nos._exit(1)" * 2)}
+    )
+    rerun(course, out)
+    assert read_rows(out)["학생 1.ipynb"].items() >= {"status": "stopped", TOTAL: ""}.items()
 
 
 def test_a_european_excel(course, out):

@@ -8,7 +8,9 @@ from .collect import Ungradable
 from .manifest import EXPERIMENT, STAMP, Manifest, fingerprint
 
 # A question's heading, or the first line of its answer cell.
-QUESTION_MARK = re.compile(r"^(?:#+ Question|\W*Your answer to question) (\d+)", re.MULTILINE)
+QUESTION_MARK = re.compile(r"^(?:#+ Question|\*{0,2}Your answer to question) (\d{1,3})", re.MULTILINE)
+MAX_CELLS = 2000
+MAX_ANSWER = 20_000  # characters
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ def read_cells(data: bytes, manifest: Manifest) -> list[Cell]:
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         cause = "is empty" if not data.strip() else "is damaged, or is not a Jupyter notebook"
         raise Ungradable("unreadable", f"The file {cause}.") from error
+    if len(cells) > MAX_CELLS:
+        raise Ungradable("unreadable", f"The notebook has more than {MAX_CELLS} cells.")
     _check_stamp("\n".join(cell.source for cell in cells), metadata, manifest)
     return cells
 
@@ -72,4 +76,8 @@ def written_answers(cells: list[Cell], manifest: Manifest) -> dict[str, str]:
         if current in found and fingerprint(cell.source) not in manifest.handout_cells:
             text = re.sub(r"\A\*\*Your answer to question \d+\.?\*\*", "", cell.source)
             found[current].append(text.strip())
-    return {name: "\n\n".join(filter(None, parts)) for name, parts in found.items()}
+    return {name: _shortened("\n\n".join(filter(None, parts))) for name, parts in found.items()}
+
+
+def _shortened(answer: str) -> str:
+    return answer if len(answer) <= MAX_ANSWER else f"{answer[:MAX_ANSWER]} [The rest is in the notebook.]"

@@ -12,7 +12,7 @@ from .supervisor import Outcome
 
 WORDS = {
     "wrong": "gave a wrong result",
-    "blank": "was not answered",
+    "blank": "is missing",
     "ready-made": "called a ready-made routine, which earns nothing",
     "time": "ran past the time limit (an endless loop?)",
     "MemoryError": "passed the memory limit",
