@@ -1,5 +1,6 @@
 """Every chapter has the same skeleton."""
 
+import ast
 import re
 
 import pytest
@@ -26,3 +27,25 @@ def test_the_skeleton(path):
     ]
     assert dropdowns == ["hint", "solution"] * len(exercises)
     assert any(cell.is_exercise for cell in code_cells(blocks))
+
+
+def bound_names(tree):
+    for node in ast.walk(tree):
+        match node:
+            case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name) | ast.arg(name):
+                yield name
+            case ast.alias(name, alias):
+                yield alias or name.partition(".")[0]
+
+
+@pytest.mark.parametrize("path", NUMBERED, ids=lambda path: path.stem)
+def test_visible_code_uses_no_name_that_only_hidden_code_defines(path):
+    visible, hidden = set(), set()
+    for cell in code_cells(read(path)):
+        tree = ast.parse(cell.source)
+        if {"claims", "hide-input"} & set(cell.tags):
+            hidden.update(bound_names(tree))
+        else:
+            visible.update(bound_names(tree))
+            used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+            assert not used & (hidden - visible), cell.source

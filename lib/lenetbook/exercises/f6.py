@@ -47,6 +47,7 @@ CHECKS = {
             lambda x, w, b: picture(x, w / S, b / S): "The layout is right. Is anything missing from f?",
         },
         "The states are 1.7159 tanh(2a/3), and the first seven of them make the top row.",
+        tolerance=1e-3,
     ),
     "steepness": Function(
         lambda A: np.arctanh(1 / A),

@@ -75,5 +75,6 @@ CHECKS = {
             lambda m: (1 - 2 * m, 2): "Return the coefficient first.",
         },
         "Solve w(m − 1) + b = −1 and wm + b = 1.",
+        tolerance=1e-3,
     ),
 }
