@@ -17,7 +17,7 @@ class C1Explorer(DigitWidget):
     title = "C1: twenty-five products make one unit"
 
     def start(self) -> None:
-        self.entry = (2, 2)
+        self.entry = (3, 1)
         self.unit = (7, 14)
         self.use_trained(5)
 

@@ -8,7 +8,7 @@ from lenetbook import palette
 from lenetbook.widgets.parts.grid import tint
 from lenetbook.widgets.parts.markup import num, svg, tag, text
 
-RADIUS, PITCH = 19, 62
+RADIUS, PITCH = 21, 66
 Node = tuple[int, int]  # (layer, j): layer 0 is the input, and j = 0 is the constant 1
 Edge = tuple[int, int, int]  # (l, j, i): the weight u^l_ji
 
