@@ -22,7 +22,6 @@ OPTIONS = [
     "--allow-root",
     "--ip=127.0.0.1",
     "--port=0",
-    "--LabApp.expose_app_in_browser=True",
     "--LabApp.news_url=",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
@@ -66,10 +65,9 @@ def test_every_widget_responds_in_jupyterlab(browser, book, lab, tmp_path):
     url, token = lab
     with browser.new_context(viewport=WIDE) as context:
         page = Reader(context, url).open(f"lab/tree/widgets.ipynb?token={token}")
-        page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
-        )
-        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        expect(page.locator("#jp-main-statusbar")).to_contain_text("Idle")
+        page.get_by_role("menuitem", name="Run", exact=True).click()
+        page.locator(".lm-Menu [data-command$=':run-all']").click()
         outputs = page.locator(".jp-OutputArea-output:has(.lw)")
         expect(outputs).to_have_count(len(sources))
 

@@ -17,6 +17,11 @@ AXE = """async (rules) => {
   return violations.flatMap(({ id, nodes }) =>
     nodes.slice(0, 4).map((node) => `${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`));
 }"""
+FOCUSED_KIND = "document.activeElement.dataset.name == 'play' ? '' : document.activeElement.dataset.kind"
+KEYS = {
+    **dict.fromkeys(["range", "number", "menu", "pick"], ("ArrowUp", "ArrowDown")),
+    **dict.fromkeys(["action", "button", "choice", "toggle"], ("Space",)),
+}
 # Only the colours differ in the dark.
 RULES = {"light": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "dark": ["color-contrast"]}
 
@@ -77,6 +82,23 @@ def test_controls_change_the_picture(reader, touch):
             pictures.add(picture(widget))
         assert len(pictures) > 1, f"no control changes the picture of {title}"
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_the_keyboard_alone_changes_the_picture(reader):
+    page = reader.page
+    for widget in reader.widgets():
+        before = picture(widget)
+        widget.evaluate("(widget) => { widget.tabIndex = -1; widget.focus(); }")
+        while picture(widget) == before:
+            page.keyboard.press("Tab")
+            assert widget.locator(":focus").count(), (
+                f"no key changes {widget.locator('.lw-title').inner_text()}"
+            )
+            for key in KEYS.get(page.evaluate(FOCUSED_KIND), []):
+                if picture(widget) == before:
+                    page.keyboard.press(key)
+                    drive.settle(page)
+        assert widget.get_attribute("data-state") == "live"
 
 
 def test_animations_play_and_pause(reader):

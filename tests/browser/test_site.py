@@ -48,10 +48,14 @@ def test_the_front_door_leads_to_live_widgets(read, book):
     assert reader.faults == []
 
 
-def test_search_needs_no_other_host(read, book):
+def test_search_finds_a_chapter_by_its_title_and_needs_no_other_host(read, book, chapter):
     reader = read(book)
-    page = reader.open("search.html?q=propagation")
-    expect(page.locator("#search-results li").first).to_be_visible()
+    title = reader.open(chapter).locator("article h1").inner_text()
+    page = reader.open("search.html")
+    page.locator("input[type=search]:visible").first.fill(" ".join(re.findall(r"[A-Za-z]{4,}", title)))
+    page.keyboard.press("Enter")
+    page.locator(f'#search-results a[href*="{chapter}"]').first.click()
+    expect(page.locator("article h1")).to_contain_text(title.rstrip("#"), use_inner_text=True)
     assert reader.faults == []
 
 
