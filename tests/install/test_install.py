@@ -88,7 +88,7 @@ def test_published_notebooks_install_the_sites_wheel_once(tmp_path, monkeypatch)
 
 def test_widgets_work_with_ipywidgets_7(tmp_path, wheel):
     student = Environment(tmp_path)
-    student.install(wheel, "ipywidgets==7.7.1", "jupyterlab_widgets<2", "jupyterlab<4")
+    student.install(wheel, "ipywidgets==7.7.1", "jupyterlab_widgets<2", "jupyterlab<4", "ipykernel<7")
     variables = os.environ | {"LAB_PYTHON": shutil.which("python", path=student.scripts)}
     command = [sys.executable, "-m", "pytest", "-q", "tests/browser/test_jupyterlab.py"]
     subprocess.run(command, cwd=ROOT, env=variables, check=True)
@@ -101,5 +101,6 @@ def test_the_torch_free_tests_pass(tmp_path, wheel, version):
     student = Environment(tmp_path, python)
     student.install(wheel, "pytest")
     book = [ROOT / "tests" / "book" / name for name in ("test_exercises.py", "test_widgets.py")]
-    report = student.run("pytest", "-q", "--ignore-glob", "*/test_torch_*", ROOT / "tests" / "library", *book)
+    library = [path for path in ROOT.glob("tests/library/test_*.py") if "test_torch" not in path.name]
+    report = student.run("pytest", "-q", *library, *book)
     assert " passed" in report and "skipped" not in report
