@@ -175,7 +175,8 @@ PREDICT_ONE = "from lenetbook import LeNet5, mnist; LeNet5.pretrained().predict(
 TRAIN_ONE_PASS = """
 import dataclasses, pathlib
 from lenetbook import mnist, recipes, train
-train.Run(dataclasses.replace(recipes.RECIPES["best"], passes=1), 0, mnist.load("train"), mnist.load("test")).train()
+recipe = dataclasses.replace(recipes.RECIPES["best"], passes=1)
+train.Run(recipe, 0, mnist.load("train"), mnist.load("test")).train()
 print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 """
 

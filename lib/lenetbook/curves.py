@@ -11,7 +11,7 @@ from lenetbook.files import FilePath, write_atomically
 
 @dataclass
 class Curve:
-    """One run. Each list has an entry for each pass; errors are shares, from 0 to 1."""
+    """One run. Each list has an entry for each pass, or last part of one. Errors are shares, 0 to 1."""
 
     recipe: str
     seed: int

@@ -80,6 +80,13 @@ def full_ink(images: Array) -> int:
     return 1 if high <= 1 else 255
 
 
+def as_bytes(images: ArrayLike) -> Array:
+    """One image or many as uint8 (N, 28, 28)."""
+    batch = as_batch(images)
+    full = full_ink(batch)
+    return batch if batch.dtype == np.uint8 else np.rint(batch * (255 / full)).astype(np.uint8)
+
+
 def as_labels(labels: ArrayLike, count: int) -> Array:
     """One class, 0 to 9, for each of `count` images."""
     labels = np.atleast_1d(labels)

@@ -17,7 +17,7 @@ class PaperRecipe:
     """Stochastic diagonal Levenberg-Marquardt on eq. 9, with the paper's schedule."""
 
     name: str
-    passes: int = 20
+    passes: float = 20
     batch: int = 16
     init: str = "sqrt"
     distortion: distort.Ranges | None = None
@@ -46,18 +46,18 @@ class ModernRecipe:
     """Muon on smoothed cross-entropy, with a warm-up and then a linear decay."""
 
     name: str
-    passes: int
+    passes: float
     batch: int = 128
     init: str = "modern"
     distortion: distort.Ranges | None = None
     undistorted: float = 0.0
     reshuffle: bool = True
-    peak_rate: float = 0.04
+    peak_rate: float = 0.02
     warm_up: float = 0.05
     beta: float = 0.9
     decay: float = 0.04
     adam_share: float = 0.25
-    temperature: float = 8.0
+    temperature: float = 14.0
     smoothing: float = 0.1
     pull: float = 0.003
 
@@ -80,7 +80,7 @@ RECIPES: dict[str, Recipe] = {
         PaperRecipe("paper"),
         PaperRecipe("paper-distorted", distortion=distort.PAPER),
         PaperRecipe("paper-literal", batch=1, init="literal", eta_scale=1.0, literal_curvature=True),
-        ModernRecipe("fast", passes=1),
-        ModernRecipe("best", passes=60, distortion=distort.MODERN),
+        ModernRecipe("fast", passes=1.5, batch=256, peak_rate=0.1, adam_share=0.4, temperature=12.0),
+        ModernRecipe("best", passes=90, distortion=distort.MODERN, decay=0.02),
     )
 }

@@ -3,7 +3,7 @@
 try:
     import torch
 except ImportError as error:
-    raise ImportError('the PyTorch twin needs PyTorch: pip install "lenetbook[torch]"') from error
+    raise ImportError("the PyTorch twin needs PyTorch: pip install torch") from error
 from torch import Tensor, nn
 from torch.nn import functional
 

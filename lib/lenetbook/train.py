@@ -1,5 +1,6 @@
 """The training loop."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import NamedTuple
@@ -72,16 +73,17 @@ class Run:
     """A recipe at work. `net` and `curve` are there to keep, however the run ends."""
 
     def __init__(self, recipe: Recipe, seed: int, training: DataSet, test: DataSet) -> None:
-        if recipe.passes < 1 or recipe.batch < 1:
+        if not 1 <= recipe.passes < math.inf or recipe.batch < 1:
             raise ValueError("a run needs at least one pass, and at least one image in a batch")
         self.recipe = recipe
-        self.images = inputs.as_batch(training[0])
+        self.images = inputs.as_bytes(training[0])
         self.labels = inputs.as_labels(training[1], len(self.images))
-        self.test = test
+        test_images = inputs.as_bytes(test[0])
+        self.test = test_images, inputs.as_labels(test[1], len(test_images))
         self.net = LeNet5(seed, recipe.init)
         self.rng = np.random.default_rng([seed, 1])  # not the stream that drew the weights
         self.curve = Curve(recipe.name, seed, len(self.images), settings=asdict(recipe))
-        self.total = recipe.passes * len(self.images)
+        self.total = round(recipe.passes * len(self.images))
 
     def train(self, on_step: Callable[[Curve], object] = lambda curve: None) -> LeNet5:
         """Make every pass, calling `on_step` after each batch."""
@@ -92,6 +94,7 @@ class Run:
             self.curve.status = "finished"
         except KeyboardInterrupt:
             self.curve.status = "interrupted"
+            self.net.params["C3.weight"] *= C3_MASK  # it may have come in the middle of a step
             raise
         except Diverged:
             self.curve.status = "diverged"
@@ -106,10 +109,11 @@ class Run:
         recipe, net, curve = self.recipe, self.net, self.curve
         loss, optimiser, watch = recipe.loss(), None, Watch()
         order = self.rng.permutation(len(self.images))
-        for _ in range(recipe.passes):
+        while curve.patterns_seen < self.total:
             if recipe.reshuffle:
                 self.rng.shuffle(order)
             optimiser = recipe.optimiser(net, self.images[self.rng.permutation(order)[:500]], optimiser)
+            order = order[: self.total - curve.patterns_seen]  # the last pass may be a part of one
             total_loss, mistakes = 0.0, 0
             for images, labels in self._batches(order):
                 optimiser.rate = recipe.rate(curve.patterns_seen / self.total)

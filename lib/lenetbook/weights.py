@@ -5,6 +5,7 @@ import json
 import zipfile
 import zlib
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ def load(path: FilePath) -> tuple[Params, dict[str, Any]]:
             file.seek(0)
             with np.load(file, allow_pickle=False) as archive:
                 return _unpack(archive)
-        except (zipfile.BadZipFile, zlib.error, EOFError):
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, SyntaxError, TokenError):
             raise ValueError(f"cannot load weights from {path}: the file is truncated or damaged") from None
         except ValueError as error:
             raise ValueError(f"cannot load weights from {path}: {error}") from None

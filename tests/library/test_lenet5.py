@@ -184,6 +184,7 @@ from lenetbook import LeNet5, curves, distort, gradcheck, mnist, optim, parallel
 parallel.IN_BROWSER = True
 images, labels = mnist.sample()
 train.train_step(LeNet5.pretrained(), optim.SGD(0.001), images[:200], labels[:200])
-print(sorted({"threadpoolctl", "tqdm", "concurrent.futures", "torch", "PIL", "matplotlib"} & set(sys.modules)))
+absent = {"threadpoolctl", "tqdm", "concurrent.futures", "torch", "PIL", "matplotlib"}
+print(sorted(absent & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

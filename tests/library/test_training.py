@@ -7,6 +7,7 @@ import pytest
 
 from lenetbook import LeNet5, curves, mnist, optim, train
 from lenetbook.cli import main
+from lenetbook.curvature import diagonal_curvature
 from lenetbook.recipes import RECIPES
 
 TRAINING, TEST = mnist.sample("train"), mnist.sample("test")
@@ -22,6 +23,27 @@ def test_every_recipe_learns_and_one_seed_gives_one_result(name, tmp_path):
     assert (other.params["C1.weight"] != first.params["C1.weight"]).all()
     assert first.dtype == np.float32 and (first.info["recipe"], first.info["seed"]) == (name, 1)
     first.save(tmp_path / "w.npz")  # which checks that C3 still follows Table I
+
+
+def test_a_run_reads_fractions_as_it_reads_bytes_and_may_end_within_a_pass():
+    recipe = replace(RECIPES["paper-distorted"], passes=1.5)
+    images, labels = TRAINING[0][:200], TRAINING[1][:200]
+    runs = [train.Run(recipe, 0, (values, labels), TEST) for values in (images, images / 255)]
+    first, second = (run.train() for run in runs)
+    assert (first.params["C1.weight"] == second.params["C1.weight"]).all()
+    assert (runs[0].curve.patterns_seen, len(runs[0].curve.test_error)) == (300, 2)
+
+
+@pytest.mark.parametrize(("init", "diverges"), [("literal", True), ("sqrt", False)])
+def test_small_weights_hide_the_curvature_and_f6_saturates(init, diverges):
+    """The cause that docs/training.md gives: only the initialisation differs here."""
+    images, labels = TRAINING
+    net = LeNet5(0, init)
+    optimiser = optim.DiagonalLM(0.0005, diagonal_curvature(net, images[-500:], literal=True))
+    assert (np.median(optimiser.curvature["C5.weight"]) < optimiser.mu / 100) == diverges
+    steps = [train.train_step(net, optimiser, images[i], labels[i]) for i in range(200)]
+    assert (np.mean([step.loss for step in steps[20:]]) > 2 * steps[0].loss) == diverges
+    assert (np.mean(np.abs(net.feature_maps(images[0])["F6"]) > 1.7) > 0.8) == diverges
 
 
 def test_the_papers_schedule():
@@ -82,11 +104,13 @@ def test_the_literal_settings_diverge_and_training_stops(command, tmp_path, caps
 
 
 def test_ctrl_c_keeps_the_work_and_spares_older_work(command, monkeypatch):
-    def interrupt(watch, loss, patterns):
+    def interrupt(optimiser, params, grads):
+        params["F6.bias"] += 1
+        params["C3.weight"] += 1  # half-way through a step, before Table I is applied again
         raise KeyboardInterrupt
 
     assert command("--out", "old.npz", "--curve", "old.json") == 0
-    monkeypatch.setattr(train.Watch, "observe", interrupt)
+    monkeypatch.setattr(optim.DiagonalLM, "step", interrupt)
     assert command("--out", "new.npz") == command("--out", "old.npz", "--curve", "old.json", "--force") == 130
     for name in ("new.npz", "old.interrupted.npz"):
         kept = LeNet5.load(name)
