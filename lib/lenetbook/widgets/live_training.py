@@ -23,7 +23,7 @@ TRAINING, BATCH, PASSES = 1600, 16, 6  # the sample's other 400 digits are for v
 WINDOW = 25  # the curves average over this many steps, in which each validation digit is read once
 RATES = (0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05)
 LOSS = RECIPES["paper"].loss()
-COLOURS = {"training": palette.SERIES[0], "validation": palette.SERIES[1]}
+COLOURS = {"training": palette.NEUTRAL, "validation": palette.HIGHLIGHT}
 
 
 class LiveTraining(Widget):
