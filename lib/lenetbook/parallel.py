@@ -33,7 +33,7 @@ def map_chunks(work: Callable[[slice], Result], count: int) -> list[Result]:
         finally:
             deque(waiting, maxlen=0)  # after an error or Ctrl-C, leave nothing for the other threads
 
-    if len(starts) < 2 or threads() == 1:
+    if count <= 4 or threads() == 1:  # BLAS does not try to split so little
         take_chunks()
         return results
     with one_blas_thread():
