@@ -41,6 +41,14 @@ class Reader:
         self.page.goto(self.base + name)
         return self.page
 
+    def resize(self, size):
+        """Also wait for the sidebar to slide, since it moves everything else."""
+        self.page.set_viewport_size(size)
+        self.page.evaluate("""async () => {
+          for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+          await Promise.allSettled(document.getAnimations().map((animation) => animation.finished));
+        }""")
+
     def fetched(self, part):
         return [url for url in self.requests if part in url]
 

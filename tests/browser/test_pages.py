@@ -1,6 +1,7 @@
 """Every page of the book. Each is loaded once, on a touch screen, and shared by the tests below."""
 
 import re
+from decimal import Decimal
 
 import pytest
 from playwright.sync_api import expect
@@ -9,7 +10,11 @@ from tests.browser.reader import NARROW, PAGES, PHONE, WIDE, Reader, picture
 from web.live import drive
 from web.live.tools import NODE_MODULES
 
-LOOK = "(widget) => ({ text: widget.querySelector('.lw').textContent, height: widget.offsetHeight })"
+NUMBER = re.compile(r"(-?\d+\.\d+(?:e[-+]?\d+)?)")
+LOOK = """(widget) => ({
+  text: widget.querySelector(".lw").innerHTML.replace(/<[^>]*>/g, " "),
+  height: widget.offsetHeight,
+})"""
 AXE = """async (rules) => {
   // The glyphs of a formula are hidden from screen readers, and take most of the time.
   const context = { exclude: ["mjx-container"] };
@@ -45,8 +50,12 @@ def reader(request, browser, book):
 def test_widgets_go_live_as_they_were_previewed(reader):
     for preview, live in zip(reader.previews, reader.first_pictures, strict=True):
         assert live["height"] == preview["height"]
-        # The last digit may round the other way in WebAssembly.
-        assert re.sub(r"\d+\b", "", live["text"]) == re.sub(r"\d+\b", "", preview["text"])
+        before, after = (NUMBER.split(look["text"].replace("−", "-")) for look in (preview, live))
+        assert after[::2] == before[::2]
+        for old, new in zip(before[1::2], after[1::2], strict=True):
+            # The last digit may round the other way in WebAssembly.
+            last_place = 10.0 ** Decimal(old).as_tuple().exponent
+            assert float(new) == pytest.approx(float(old), abs=1.5 * last_place + 1e-7)
 
 
 def test_only_what_is_needed_is_fetched(reader):
@@ -57,7 +66,7 @@ def test_only_what_is_needed_is_fetched(reader):
 
 def test_phone_layout(reader):
     page = reader.page
-    page.set_viewport_size(NARROW)
+    reader.resize(NARROW)
     assert page.evaluate("document.documentElement.scrollWidth") <= NARROW["width"]
     page.evaluate("scrollTo({ top: 0, behavior: 'instant' })")
     link = page.locator(".bd-sidenav a").first
@@ -71,7 +80,7 @@ def test_phone_layout(reader):
 @pytest.mark.parametrize("touch", [True, False], ids=["touch", "mouse"])
 def test_controls_change_the_picture(reader, touch):
     page = reader.page
-    page.set_viewport_size(NARROW if touch else WIDE)
+    reader.resize(NARROW if touch else WIDE)
     for widget in reader.widgets():
         title = widget.locator(".lw-title").inner_text()
         pictures = {picture(widget)}
@@ -129,7 +138,7 @@ def test_maths_is_typeset(reader):
 @pytest.mark.parametrize("scheme", RULES)
 def test_accessibility(reader, scheme):
     page = reader.page
-    page.set_viewport_size(WIDE)
+    reader.resize(WIDE)
     page.emulate_media(color_scheme=scheme)
     expect(page.locator("html")).to_have_attribute("data-theme", scheme)
     page.evaluate("document.getAnimations().forEach((fade) => fade.cancel())")
