@@ -13,6 +13,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
+from matplotlib.rcsetup import cycler
 
 from lenetbook.lenet5 import LeNet5
 from lenetbook.palette import HIGHLIGHT, NEGATIVE, NEUTRAL, POSITIVE, SERIES
@@ -27,7 +28,7 @@ matplotlib.rcParams.update(
         "axes.titlesize": 10,
         "axes.spines.top": False,
         "axes.spines.right": False,
-        "axes.prop_cycle": matplotlib.rcsetup.cycler(color=SERIES),
+        "axes.prop_cycle": cycler(color=SERIES),
         "legend.frameon": False,
     }
 )
@@ -101,7 +102,10 @@ def layer_map(marked: str) -> Picture:
     figure, ax = subplots(size=(6.4, 1.5))
     for x, (name, shape) in enumerate(shapes.items()):
         on = name == marked
-        style = {"edgecolor": HIGHLIGHT if on else NEUTRAL, "facecolor": "#d5f0e6" if on else "white"}
+        style: dict[str, Any] = {
+            "edgecolor": HIGHLIGHT if on else NEUTRAL,
+            "facecolor": "#d5f0e6" if on else "white",
+        }
         if prod(shape[1:]) > 1:  # a pile of maps
             side, step = shape[1] / 46, 0.024
             for m in range(shape[0]):

@@ -103,7 +103,7 @@ def _blocks(lines: Iterator[str], in_solution: bool = False) -> list[Block]:
 
 
 def _until(fence: str, lines: Iterator[str], opening: str) -> list[str]:
-    body = []
+    body: list[str] = []
     for line in lines:
         if line.rstrip() == fence:
             return body

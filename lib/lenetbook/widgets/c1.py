@@ -71,7 +71,7 @@ class C1Explorer(DigitWidget):
                 f"One product: {mark(f'{factor(window[i, j])} × {factor(self.kernel[i, j])}')}"
                 f" = {num(products[i, j])}",
                 f"All 25, plus the bias: a = {num(products.sum())} + {factor(self.bias)} = {num(a[r, c])}",
-                f"The unit at row {r}, column {c}: f({num(a[r, c])}) = <b>{num(squash(a[r, c]))}</b>",
+                f"The unit at row {r}, column {c}: f({num(a[r, c])}) = <b>{num(squash(a)[r, c])}</b>",
             ),
             bar(
                 self.slider(

@@ -73,7 +73,7 @@ class ForwardSteps(Widget):
     def arithmetic(self) -> str:
         layer, j, i = self.terms[self.step]
         u, below = self.U[layer - 1][j - 1], mlp.with_one(self.trace.values[layer - 1])
-        source, letter = LETTERS[layer - 1 : layer + 1]
+        source, letter = LETTERS[layer - 1], LETTERS[layer]
         total, node = f"{letter}sum<sub>{j}</sub>", f"{letter}<sub>{j}</sub>"
         symbols, values = [], []
         for k in range(len(u)):

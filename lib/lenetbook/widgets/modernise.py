@@ -54,7 +54,7 @@ class OneChange(Widget):
         buttons, parts = [], []
         for step, entry in enumerate(self.entries[1:], start=1):
             choose = partial(setattr, self, "change", step)
-            action = self.action(f"change{step}", entry.name, choose, step == self.change)
+            action = self.action(f"change{step}", f"{step}. {entry.name}", choose, step == self.change)
             buttons.append(tag(f"button {action}", f"{step}. {entry.name}"))
             part, old, new = PARTS[entry.name]
             now = mark(f"{old} → <b>{new}</b>") if step == self.change else new if step < self.change else old

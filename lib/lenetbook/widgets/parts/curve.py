@@ -82,7 +82,7 @@ class Plot:
 
     def shade(self, values: np.ndarray, limit: float | None = None, opacity: float = 0.5) -> None:
         """Fill the axes with `values`, whose first row is the lowest y."""
-        size = {"width": self.width, "height": self.height}
+        size: dict[str, Any] = {"width": self.width, "height": self.height}
         self.marks.append(image(values[::-1], limit, smooth=True, opacity=opacity, **size))
 
     def draw(self, label: str) -> str:
