@@ -43,7 +43,10 @@ TASKS = {
 
 def run(*command: "str | Path") -> None:
     path = os.pathsep.join([str(PYTHON.parent), os.environ.get("PATH", "")])
-    process = subprocess.Popen(command, cwd=ROOT, env={**os.environ, "PATH": path, "PYTHONUTF8": "1"})
+    variables = {**os.environ, "PATH": path, "PYTHONUTF8": "1"}
+    if "--nbval" in command:  # notebooks run side by side, so each keeps to one thread
+        variables.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    process = subprocess.Popen(command, cwd=ROOT, env=variables)
     while process.returncode is None:
         try:
             process.wait()

@@ -122,13 +122,14 @@ def _code(code: Code, outputs: list[Json]) -> Json:
     metadata: Json = {}
     if secret or {"hide-input", "claims"} & set(code.tags):
         metadata = {"jupyter": {"source_hidden": True, "outputs_hidden": secret}, "cellView": "form"}
-    if "varies" in code.tags:
-        metadata["tags"] = ["nbval-ignore-output"]
-    shown = []
+    varies, shown = "varies" in code.tags, []
     for output in outputs:
         if WIDGET in output.get("data", {}):  # no saved widget state: only its name stays
             output = output | {"data": {"text/plain": output["data"]["text/plain"]}}
+            varies = True
         shown.append(dict(output))
+    if varies:
+        metadata["tags"] = ["nbval-ignore-output"]
     heading = (
         "# Solution\n" if secret else "# Checks the numbers in the text.\n" if "claims" in code.tags else ""
     )
