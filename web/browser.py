@@ -114,3 +114,8 @@ def serve(folder: Path, prefix: str = "/", port: int = 0, published: bool = Fals
             yield host
         finally:
             host.shutdown()
+
+
+if __name__ == "__main__":  # run before the tests, whose workers would otherwise each try to install one
+    with chromium() as found:
+        print("Chromium", found.version)
