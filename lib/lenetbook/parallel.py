@@ -13,11 +13,18 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
+
 Result = TypeVar("Result")
 
 CHUNK = 64  # images: few enough for their maps to stay in cache
 MOST_THREADS = 4  # any more would only queue for Python's lock
 IN_BROWSER = sys.platform == "emscripten"  # where there are no threads
+
+# Linux's allocator hands a step's arrays back to the system, and fetching them again doubles the step's time.
+# Once it has seen one large block freed, it keeps that much for reuse. This block is never touched.
+if sys.platform == "linux":
+    np.empty(16_000_000, np.uint8)
 
 
 def map_chunks(work: Callable[[slice], Result], count: int) -> list[Result]:
