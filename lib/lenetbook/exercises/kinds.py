@@ -96,7 +96,7 @@ def describe(case: Sequence[Any]) -> str:
         if isinstance(value, list | tuple):
             return f"[{describe(value)}]"
         if isinstance(value, np.ndarray):
-            return f"an array of shape {value.shape}"
+            return f"a {value.shape} array"
         return getattr(value, "__name__", f"{value:.4g}" if isinstance(value, float) else str(value))
 
     return ", ".join(map(brief, case))
