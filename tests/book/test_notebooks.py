@@ -71,11 +71,12 @@ def test_a_readers_edits_are_never_overwritten(tmp_path, capsys):
     assert "Wrote 1 " in capsys.readouterr().out
 
 
-def test_a_solution_is_folded_away():
-    text = ":::{solution}\nBecause.\n\n```{code-cell}\n1 + 1\n```\n:::"
+def test_a_solution_is_folded_away_and_silent():
+    text = ":::{solution}\nBecause.\n\n```{code-cell}\ncheck('a.b', 2)\n```\n:::"
     prose, code = json.loads(notebook.convert(source.parse(text)))["cells"]
     assert prose["source"] == "<details><summary>Solution</summary>\n\nBecause.\n\n</details>"
     assert code["metadata"]["jupyter"] == {"source_hidden": True, "outputs_hidden": True}
+    assert code["source"] == "# Solution\nassert check('a.b', 2)"
 
 
 @pytest.mark.parametrize(

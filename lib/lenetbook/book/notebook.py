@@ -118,7 +118,11 @@ def _aside(aside: Aside, outputs: Iterator[list[Json]]) -> Iterator[Json]:
 
 
 def _code(code: Code, outputs: list[Json]) -> Json:
-    secret = code.is_solution
+    source, secret = code.source, code.is_solution
+    if secret and code.ends_in_check:  # silent, or the reader would take its verdict for their own
+        body, newline, last = source.rpartition("\n")
+        source = f"{body}{newline}assert {last}"
+        outputs = [output for output in outputs if output["output_type"] != "execute_result"]
     metadata: Json = {}
     if secret or {"hide-input", "claims"} & set(code.tags):
         metadata = {"jupyter": {"source_hidden": True, "outputs_hidden": secret}, "cellView": "form"}
@@ -133,4 +137,4 @@ def _code(code: Code, outputs: list[Json]) -> Json:
     heading = (
         "# Solution\n" if secret else "# Checks the numbers in the text.\n" if "claims" in code.tags else ""
     )
-    return code_cell(heading + code.source, shown, **metadata)
+    return code_cell(heading + source, shown, **metadata)
