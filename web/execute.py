@@ -1,10 +1,9 @@
 """Run each chapter once, and keep its outputs until its code or the library changes."""
 
-import hashlib
 import json
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import distributions
@@ -17,6 +16,8 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 
 from lenetbook.book.notebook import WIDGET, Json
 from lenetbook.book.source import PACKAGE, Code, code_cells, read
+from lenetbook.files import write_atomically
+from web.live import tools
 
 ROOT = Path(__file__).parents[1]
 CACHE = ROOT / "_build" / "outputs"
@@ -24,35 +25,24 @@ CELL_SECONDS = 600
 Outputs = list[list[Json]]  # one list for each code cell
 
 
-def digest(files: Iterable[Path]) -> str:
-    summary = hashlib.sha256()
-    for file in sorted(files):
-        if file.is_file() and "__pycache__" not in file.parts:
-            summary.update(file.name.encode() + hashlib.sha256(file.read_bytes()).digest())
-    return summary.hexdigest()
-
-
 @cache
 def environment() -> str:
     """Everything but a chapter's own code that its outputs depend on."""
     installed = sorted(f"{package.name} {package.version}" for package in distributions())
-    return (
-        digest([*PACKAGE.rglob("*"), Path(__file__)]) + hashlib.sha256(repr(installed).encode()).hexdigest()
-    )
+    files = tools.read(PACKAGE, "**/*") | tools.read(ROOT, "web/execute.py")
+    return tools.digest(files | {"installed": repr(installed).encode()})
 
 
 def outputs(chapter: Path) -> Outputs:
     cells = list(code_cells(read(chapter)))
-    key = hashlib.sha256(repr([environment(), cells]).encode()).hexdigest()
-    saved = CACHE / f"{chapter.stem}.{key[:20]}.json"
+    key = tools.digest({environment(): repr(cells).encode()})
+    saved = CACHE / f"{chapter.stem}.{key}.json"
     if not saved.exists():
         results = run(chapter.name, cells) if cells else []
         CACHE.mkdir(parents=True, exist_ok=True)
         for stale in CACHE.glob(f"{chapter.stem}.*"):
             stale.unlink()
-        draft = saved.with_suffix(".part")
-        draft.write_text(json.dumps(results), encoding="utf-8")
-        draft.replace(saved)
+        write_atomically(saved, json.dumps(results).encode())
     return json.loads(saved.read_text(encoding="utf-8"))
 
 

@@ -11,7 +11,7 @@ from sphinx.application import Sphinx
 from lenetbook.book.notebook import SITE_LINK, WIDGET, Json, code_cell, document, markdown_cell
 from lenetbook.book.source import Aside, Block, Code, Text, parse
 from web import execute
-from web.live import slots
+from web.live import slots, tools
 
 
 def raw(html: str) -> Json:
@@ -65,7 +65,7 @@ def read_page(app: Sphinx, docname: str, source: list[str]) -> None:
 
 def setup(app: Sphinx) -> dict[str, Any]:
     # When this value changes, Sphinx reads every page again.
-    builder = execute.digest([Path(__file__), Path(slots.__file__)])
+    builder = tools.digest(tools.read(tools.WEB, "pages.py", "live/slots.py"))
     app.add_config_value("book_fingerprint", execute.environment() + builder, "env")
     app.connect("source-read", read_page)
     return {"parallel_read_safe": True}

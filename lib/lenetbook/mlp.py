@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lenetbook.losses import log_softmax
+
 Array = np.ndarray
 
 
@@ -77,8 +79,7 @@ def loss(trace: Trace, y: ArrayLike) -> float:
     """E, averaged over the patterns: cross-entropy after a softmax, otherwise half the squared error."""
     y = _targets(trace, y)
     if trace.tau == "softmax":
-        osum = trace.sums[-1] - trace.sums[-1].max(axis=-1, keepdims=True)
-        log_o = osum - np.log(np.exp(osum).sum(axis=-1, keepdims=True))
+        log_o = log_softmax(trace.sums[-1])
         return float(-(y * log_o).sum(axis=-1).mean())
     return float(((trace.o - y) ** 2).sum(axis=-1).mean() / 2)
 
