@@ -32,7 +32,7 @@ from lenetbook.widgets.gradient_flow import GradientFlow
 from lenetbook.widgets.parts import shades
 from lenetbook.widgets.parts.arithmetic import Arithmetic
 from lenetbook.widgets.parts.markup import num
-from lenetbook.widgets.parts.overview import NARROW, WIDE, Overview, whole
+from lenetbook.widgets.parts.overview import NARROW, WIDE, Overview
 from lenetbook.widgets.parts.reach import field
 from lenetbook.widgets.s4_field import ReceptiveFields
 from lenetbook.widgets.sketch import DrawADigit
@@ -168,10 +168,15 @@ def test_a_layer_is_a_picture_because_prototypes_read_it():
     assert shades.pictures(Network(DIGIT, [Dense(84, name="F6"), Dense(10)])) == {}
 
 
+def shown(net, trace=None):
+    view = Overview(net, trace)
+    return view.sheet(*WIDE).draw() + view.key()
+
+
 def test_what_is_left_out_is_stated():
     deep, many = NETWORKS["deep"], NETWORKS["colour"]
-    assert re.search(r"\d+ of 64", whole(deep, None)) and "10 of 47" in whole(many, None)
-    assert "no value changes there: dropout4" in whole(NETWORKS["strided"], None)
+    assert re.search(r"\d+ of 64", shown(deep)) and "10 of 47" in shown(many)
+    assert "no value changes there: dropout4" in shown(NETWORKS["strided"])
     trace = many.forward(many.prepare(patterns(many)["images"][0]))
     best = np.argsort(-trace.after["output"][0])[:10]
     assert list(Overview(many, trace).sheet(*WIDE).blocks["output"].maps) == list(best)
@@ -184,7 +189,7 @@ def test_an_unbounded_layer_is_coloured_by_its_own_values(gain):
     trace = net.forward(net.prepare(IMAGES[0]))
     limit, active = shades.limits(net, trace)["conv1"], trace.after["conv1"][trace.after["conv1"] > 0]
     assert np.mean(active > limit) <= 0.1 < np.mean(active > limit / 2)
-    assert shades.stated(limit) in whole(net, trace)
+    assert shades.stated(limit) in shown(net, trace)
 
 
 @each_network

@@ -61,6 +61,12 @@ def test_a_phone_shows_one_layer_and_a_tap_picks_the_unit_under_it(layer):
     assert f"The maps of the layer {layer} " in widget.html
 
 
+def test_a_phone_opens_on_the_first_layer_and_only_its_layout_is_drawn():
+    widget = DrawADigit()
+    widget._handle({"name": "next", "value": None, "narrow": True}, [])
+    assert "The maps of the layer C1 " in widget.html and "The maps of every layer" not in widget.html
+
+
 def upload(picture):
     pixels = pictures.load(picture)
     return pixels.shape[:2], pixels.tobytes()

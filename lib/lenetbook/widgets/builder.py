@@ -17,7 +17,7 @@ from lenetbook.widgets.design import Design, Fitted, fixed
 from lenetbook.widgets.layer_editor import LayerEditor, kind_of, tight
 from lenetbook.widgets.live_run import BATCH, LiveRun
 from lenetbook.widgets.parts.markup import mark, plain, readout, row, scroll, stack, tag
-from lenetbook.widgets.parts.overview import whole
+from lenetbook.widgets.parts.overview import Overview, whole
 from lenetbook.widgets.parts.sizes_strip import card, sketch, strip, written
 
 TUTORIAL = (
@@ -171,7 +171,7 @@ class NetworkBuilder(LayerEditor):
 
     def maps(self, live: LiveRun) -> str:
         trace = live.trace(live.held[[self.example]])
-        return whole(live.net, trace, live.given.names, 660, 284, self)
+        return whole(self, Overview(live.net, trace, live.given.names), (660, 284))
 
     def example_slider(self, live: LiveRun) -> str:
         def show(i: int) -> str:

@@ -8,11 +8,10 @@ from lenetbook.digits.page import to_grey
 from lenetbook.lenet5 import LeNet5
 from lenetbook.network import Trace
 from lenetbook.widgets.controls import Stroke
-from lenetbook.widgets.parts import shades
 from lenetbook.widgets.parts.grid import heatmap
 from lenetbook.widgets.parts.layout import Unit
 from lenetbook.widgets.parts.markup import plain, tag
-from lenetbook.widgets.parts.overview import Overview, Sheet, one_layer
+from lenetbook.widgets.parts.overview import Overview, Sheet, whole
 from lenetbook.widgets.parts.photo import photo
 from lenetbook.widgets.parts.pixels import image
 from lenetbook.widgets.showing import NetworkWidget
@@ -30,7 +29,6 @@ class DrawADigit(NetworkWidget):
 
     def start(self) -> None:
         self.off: dict[str, set[int]] = {}  # the maps that are switched off, by layer
-        self.enlarged = next(iter(shades.drawn(self.net)))  # the layer that a phone shows, or "" for all
         self.suit_network()
 
     def change_network(self) -> None:
@@ -144,12 +142,8 @@ class DrawADigit(NetworkWidget):
     def desk(self, view: Overview) -> str:
         """What the network is shown, beside the network."""
         side = (self.pad_and_buttons if self.has_pad else self.pattern_and_slider)(self.verdict(view))
-        network = self.responsive(
-            lambda: self.overview(view.sheet(*self.size)), lambda: one_layer(self, view, self.overview)
-        )
-        return tag(
-            "div", tag("div", *side, class_="lw-side"), tag("div", network, view.key()), class_="lw-desk"
-        )
+        network = whole(self, view, self.size, self.overview)
+        return tag("div", tag("div", *side, class_="lw-side"), network, class_="lw-desk")
 
     def draw(self) -> str:
         return self.desk(self.view())

@@ -21,7 +21,7 @@ from lenetbook.widgets.controls import Stroke
 from lenetbook.widgets.drawings import LONGEST_NAME, MOST_SYMBOLS, Drawings
 from lenetbook.widgets.parts import pixels
 from lenetbook.widgets.parts.markup import bar, plain, readout, stack, svg, tag
-from lenetbook.widgets.parts.overview import whole
+from lenetbook.widgets.parts.overview import Overview, whole
 
 STEPS = 5  # of training, between two pictures
 FRAMES = {  # round a drawing
@@ -221,7 +221,7 @@ class SymbolTrainer(Widget):
         if not self.net:
             return "Train a network, and its maps will be here."
         trace = None if self.image is None else self.net.forward(self.net.prepare(self.image))
-        return whole(self.net, trace, names_of(self.net), widget=self)
+        return whole(self, Overview(self.net, trace, names_of(self.net)))
 
     def files(self) -> str:
         def chosen(name: str, file: BinaryIO | None) -> None:

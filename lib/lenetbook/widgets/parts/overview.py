@@ -10,10 +10,10 @@ import numpy as np
 from lenetbook import losses, palette
 from lenetbook.arrays import Array
 from lenetbook.network import Network, Trace
-from lenetbook.widgets.controls import Controls
+from lenetbook.widgets.frame import Frame
 from lenetbook.widgets.parts import layout, shades
 from lenetbook.widgets.parts.layout import BAR, FOOT, SHORT, Block, Unit, text_width
-from lenetbook.widgets.parts.markup import captioned, num, responsive, stack, svg, tag, text
+from lenetbook.widgets.parts.markup import captioned, num, stack, svg, tag, text
 from lenetbook.widgets.parts.mosaic import tiled
 from lenetbook.widgets.parts.pixels import image
 from lenetbook.widgets.parts.reach import field
@@ -228,24 +228,18 @@ class Sheet:
         )
 
 
-def one_layer(widget: Controls, view: Overview, draw: Callable[[Sheet], str] = Sheet.draw) -> str:
+def _one_layer(widget: Frame, view: Overview, draw: Callable[[Sheet], str]) -> str:
     """For a phone: tabs, and the layer that `widget.enlarged` names, or all of them if that is empty."""
     layers = captioned(["all", *view.layers]) | {"all": ""}
     if vars(widget).get("enlarged") not in layers.values():
-        vars(widget)["enlarged"] = next(iter(view.layers))
+        vars(widget)["enlarged"] = list(view.layers)[1]  # the input would only repeat the pad
     tabs, name = widget.choice("enlarged", "Show", layers, menu=len(layers) > 10), vars(widget)["enlarged"]
     return stack(tabs, draw(view.alone(name, *NARROW) if name else view.sheet(*NARROW, upright=True)))
 
 
 def whole(
-    net: Network,
-    trace: Trace | None,
-    names: Sequence[str] | None = None,
-    width: int = WIDE[0],
-    height: int = WIDE[1],
-    widget: Controls | None = None,
+    widget: Frame, view: Overview, size: tuple[int, int] = WIDE, draw: Callable[[Sheet], str] = Sheet.draw
 ) -> str:
-    """The picture for a wide screen and for a phone, and its legend. In a `widget`, a phone has tabs."""
-    view = Overview(net, trace, names)
-    narrow = one_layer(widget, view) if widget else view.sheet(*NARROW, True).draw()
-    return tag("div", responsive(view.sheet(width, height).draw(), narrow), view.key())
+    """Every layer on a wide screen, or one at a time on a phone, and the legend."""
+    picture = widget.responsive(lambda: draw(view.sheet(*size)), lambda: _one_layer(widget, view, draw))
+    return tag("div", picture, view.key())
