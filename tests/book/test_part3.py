@@ -76,9 +76,16 @@ def test_the_recorded_mistakes_are_those_of_the_shipped_weights(name):
     assert np.allclose(found.penalties, recorded.penalties, atol=0.01)
 
 
+def test_one_change_gives_no_result_away_before_its_change_is_made():
+    widget = OneChange()
+    assert "1.13%" in widget.html and "0.81%" not in widget.html
+    dots = [widget.set(change=step).overview().count("h.01") for step in range(7)]
+    assert dots == [dots[0] * count for count in range(1, 8)]
+
+
 def test_one_change_shows_every_seed_before_and_after():
     widget, study = OneChange(), experiments.load("modernise")
-    widget.act("change-4")
+    widget.act("change", 4)
     for entry in study[3:5]:
         assert ", ".join(f"{100 * error:.2f}" for error in entry.final) in widget.html
     assert "61,706" in widget.html and "Optimiser: SGD;" in widget.html
