@@ -7,6 +7,7 @@ import numpy as np
 
 from lenetbook.arrays import Array
 from lenetbook.exercises.kinds import Draw, Function, Number, Trials
+from lenetbook.imaging import crop
 
 
 def blots(draw: Draw) -> Trials:
@@ -23,12 +24,6 @@ def photos(draw: Draw) -> Trials:
     grey = draw.whole(pen, paper, draw.size(), draw.size(2)).astype(float)
     grey.flat[draw.permutation(grey.size)[:2]] = pen, paper
     yield (grey,)
-
-
-def crop(ink: Array) -> Array:
-    inked = np.argwhere(ink)
-    (top, left), (bottom, right) = inked.min(axis=0), inked.max(axis=0)
-    return ink[top : bottom + 1, left : right + 1]
 
 
 def between_ends(ink: Array) -> Array:
