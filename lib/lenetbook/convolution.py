@@ -1,7 +1,5 @@
 """The convolution layer. `unfolding` does its three sums quickly; the rest is bookkeeping."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from math import prod
 from typing import Any
@@ -11,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from lenetbook import unfolding, windows
 from lenetbook.arrays import Array, Params, Shape, as_floats, at_least
-from lenetbook.layers import Counts, Layer, as_maps, backward, random_weights
+from lenetbook.layers.base import Counts, Layer, random_weights
+from lenetbook.layers.functions import as_maps, backward
 from lenetbook.windows import Pair, Window, pair
 
 
@@ -61,7 +60,8 @@ class Conv(Layer):
     def first_weights(self, shape: Shape, rng: np.random.Generator) -> Params:
         fan_in = self.links(shape).sum(axis=0).clip(1)[:, None, None, None] * prod(pair(self.kernel))
         weights = random_weights(self.weight_shapes(shape), fan_in, rng)
-        return weights | {"weight": self.masked(weights["weight"])}
+        self.keep_table(weights["weight"])
+        return weights
 
     def forward(self, x: Array, weight: Array, bias: Array | None = None) -> Array:
         a = unfolding.slide(x, self._written_out(weight), self.window(x.shape[1:]))
@@ -74,17 +74,23 @@ class Conv(Layer):
 
     def gradients(self, da: Array, x: Array, weight: Array, bias: Array | None = None) -> Params:
         window = self.window(x.shape[1:])
-        down, across = pair(self.dilation)
-        dweight = unfolding.kernel_gradient(da, x, window)[:, :, ::down, ::across]
+        dweight = unfolding.kernel_gradient(da, x, window)
+        if self.dilation != 1:
+            dweight = dweight[:, :, :: window.down.dilation, :: window.across.dilation]
         if self.groups > 1:
             dweight = dweight[self.links(x.shape[1:]).T].reshape(weight.shape)
-        return {"weight": self.masked(dweight)} | ({"bias": unfolding.map_totals(da)} if self.bias else {})
+        self.keep_table(dweight)
+        return {"weight": dweight, "bias": unfolding.map_totals(da)} if self.bias else {"weight": dweight}
+
+    def keep_table(self, weight: Array) -> None:
+        """Set to zero the kernels that the table leaves out."""
+        if self.table is not None:
+            weight[np.logical_not(self.table).T] = 0
 
     def masked(self, weight: Array) -> Array:
-        """A kernel that the table leaves out is all zeros."""
+        """The same, leaving `weight` as it is."""
         if self.table is not None:
-            weight = weight.copy()
-            weight[np.logical_not(self.table).T] = 0
+            self.keep_table(weight := weight.copy())
         return weight
 
     def _written_out(self, weight: Array) -> Array:

@@ -46,6 +46,7 @@ class Network:
         self.layers, self.seed = tuple(layers), seed
         self.stages = stages.plan(shape, self.layers)  # each layer with its activation, name and shapes
         self._quick = stages.pooling_first(self.stages)  # for when the values in between are not wanted
+        self._has_dropout = any(isinstance(layer, Dropout) for layer in self.layers)
         self.shape = tuple(shape)
         self.reader = inputs.Reader(self.shape)
         self.info: dict[str, Any] = {}
@@ -54,7 +55,6 @@ class Network:
             params = {name: np.array(value, np.float32) for named in first for name, value in named.items()}
         stages.check_params(self.stages, params)
         self.params = params
-        self._shapes: list[Shape | None] = []
 
     # The two loops. They take the input itself: floats (N, *shape), as they are.
 
@@ -137,13 +137,12 @@ class Network:
         batch, loss = self.reader.check(images), self.suited(loss)
         classes = as_labels(labels, len(batch.values), self.classes)
         y = np.empty((len(classes), self.classes), self.dtype)
-        chance = dropout and any(isinstance(layer, Dropout) for layer in self.layers)
-        seed = int(self.rng.integers(2**31)) if chance else 0
+        drops = dropout and self._has_dropout
+        seed = int(self.rng.integers(2**31)) if drops else 0
 
         def work(chunk: slice) -> Params:
-            trace = self._states(
-                batch.part(chunk), np.random.default_rng([seed, chunk.start]) if chance else None
-            )
+            rng = np.random.default_rng([seed, chunk.start]) if drops else None
+            trace = self._states(batch.part(chunk), rng)
             y[chunk] = trace.after["output"].reshape(-1, self.classes)
             dy = loss.backward(y[chunk], classes[chunk]) * (len(y[chunk]) / len(y))  # its share of the mean
             return self._backward(trace, dy.reshape(trace.after["output"].shape)).params
@@ -159,7 +158,7 @@ class Network:
         return self.reader.convert(self.reader.compare(images), self.dtype)
 
     def _read(self, batch: inputs.Batch, answer: Callable[[Array], Array], kind: np.dtype[Any]) -> Array:
-        self._check_params()
+        stages.check_params(self.stages, self.params)  # they may have been edited
         answers = np.empty(len(batch.values), kind)
 
         def work(chunk: slice) -> None:
@@ -172,12 +171,6 @@ class Network:
 
         parallel.map_chunks(work, len(answers), self._chunk)
         return answers[0] if batch.single else answers
-
-    def _check_params(self) -> None:
-        """They may have been edited. Looking at their shapes is quick, and mostly finds them as they were."""
-        if (shapes := [getattr(value, "shape", None) for value in self.params.values()]) != self._shapes:
-            stages.check_params(self.stages, self.params)
-            self._shapes = shapes
 
     def _states(self, batch: inputs.Batch, rng: np.random.Generator | None = None) -> Trace:
         x = self.reader.convert(batch, self.dtype, len(self.stages[0].shape) == 3)
@@ -231,7 +224,7 @@ class Network:
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return next((value.dtype for value in self.params.values()), np.dtype(float))
+        return next(iter(self.params.values())).dtype if self.params else np.dtype(float)
 
     def __repr__(self) -> str:
         return f"Network({self.shape}, [{', '.join(map(str, self.layers))}])"

@@ -117,7 +117,7 @@ class Muon:
     def step(self, params: Params, grads: Params) -> None:
         self.adam.rate = self.rate * self.adam_share
         self.adam.step(params, {name: grad for name, grad in checked(params, grads) if grad.ndim < 2})
-        for name, grad in checked(params, grads):
+        for name, grad in grads.items():
             if grad.ndim >= 2:
                 self.velocity[name] = self.beta * self.velocity[name] + grad
                 ahead = grad + self.beta * self.velocity[name]  # Nesterov's look-ahead

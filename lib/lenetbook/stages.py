@@ -88,20 +88,22 @@ def left_on(stages: Sequence[Stage], off: Off | None) -> dict[str, Array]:
 def keep_tables(stages: Sequence[Stage], params: Params) -> None:
     """Whatever an optimiser or an editor did, kernels that a table leaves out go back to zero."""
     for stage in stages:
-        if isinstance(stage.layer, Conv) and stage.layer.table is not None:
-            weight = params[f"{stage.name}.weight"]
-            weight[np.logical_not(stage.layer.table).T] = 0
+        if isinstance(stage.layer, Conv):
+            stage.layer.keep_table(params[stage.keys["weight"]])
 
 
 def check_params(stages: Sequence[Stage], params: Params) -> None:
     """Raise ValueError unless these are the stages' parameters."""
-    shapes = {f"{stage.name}.{kind}": shape for stage in stages for kind, shape in stage.shapes.items()}
-    for name, shape in shapes.items():
-        if name not in params:
-            raise ValueError(f"{name} is missing")
-        if np.shape(params[name]) != shape:
-            raise ValueError(f"{name} has the shape {np.shape(params[name])}, but its layer needs {shape}")
-        if not isinstance(params[name], np.ndarray) or params[name].dtype.kind != "f":
-            raise ValueError(f"{name} must be a NumPy array of floating-point numbers")
-    if len(params) != len(shapes):
-        raise ValueError(f"no layer has a parameter called {min(set(params) - set(shapes))}")
+    count = 0
+    for stage in stages:
+        for kind, name in stage.keys.items():
+            value, shape, count = params.get(name), stage.shapes[kind], count + 1
+            if value is None:
+                raise ValueError(f"{name} is missing")
+            if not isinstance(value, np.ndarray) or value.dtype.kind != "f":
+                raise ValueError(f"{name} must be a NumPy array of floating-point numbers")
+            if value.shape != shape:
+                raise ValueError(f"{name} has the shape {value.shape}, but its layer needs {shape}")
+    if len(params) != count:
+        known = {name for stage in stages for name in stage.keys.values()}
+        raise ValueError(f"no layer has a parameter called {min(params.keys() - known)}")

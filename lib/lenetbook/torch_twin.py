@@ -15,11 +15,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.overrides import wrap_torch_function
 
-from lenetbook import extra_layers, layers, stages
+from lenetbook import layers, stages
 from lenetbook.arrays import Params, Shape
 from lenetbook.convolution import Conv
 from lenetbook.inputs import Reader
-from lenetbook.layers import A, Layer, S
+from lenetbook.layers import A, Layer, S, extra
 from lenetbook.network import Network
 from lenetbook.windows import Window, pair
 
@@ -158,13 +158,13 @@ MODULES: dict[type, Callable[[Any, Shape], nn.Module]] = {
     layers.RBF: RBF,
     layers.Subsample: Subsample,
     layers.GlobalPool: lambda layer, _: _adaptive(layer.kind, 1),
-    extra_layers.AdaptivePool: lambda layer, _: _adaptive(layer.kind, layer.size),
-    extra_layers.LeakyReLU: lambda layer, _: nn.LeakyReLU(layer.leak),
-    extra_layers.Softmax: lambda *_: nn.Softmax(dim=1),
-    extra_layers.LogSoftmax: lambda *_: nn.LogSoftmax(dim=1),
-    extra_layers.MapDropout: lambda layer, shape: (nn.Dropout2d if shape[1:] else nn.Dropout)(layer.share),
-    extra_layers.Rescale: Rescale,
-    extra_layers.Pad: lambda layer, _: _pad(layer.widths, layer.fill),
+    extra.AdaptivePool: lambda layer, _: _adaptive(layer.kind, layer.size),
+    extra.LeakyReLU: lambda layer, _: nn.LeakyReLU(layer.leak),
+    extra.Softmax: lambda *_: nn.Softmax(dim=1),
+    extra.LogSoftmax: lambda *_: nn.LogSoftmax(dim=1),
+    extra.MapDropout: lambda layer, shape: (nn.Dropout2d if shape[1:] else nn.Dropout)(layer.share),
+    extra.Rescale: Rescale,
+    extra.Pad: lambda layer, _: _pad(layer.widths, layer.fill),
 }
 
 

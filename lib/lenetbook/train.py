@@ -36,7 +36,7 @@ def train_step(
 ) -> Step:
     """Learn from one batch: forward, backward, update."""
     y, grads = net.gradients(images, labels, loss, dropout=True)
-    labels = np.atleast_1d(np.asarray(labels))
+    labels = np.ravel(labels)
     step = Step((loss or net.loss).value(y, labels), int(np.count_nonzero(net.winners(y) != labels)))
     if not math.isfinite(step.loss):
         raise Diverged("training diverged: the loss is no longer a number; try a smaller rate")
@@ -94,10 +94,8 @@ class Run:
         at_least(1, batch=recipe.batch)
         self.recipe, self.test, self.net = recipe, test, net or recipe.network(seed)
         reader, batch = self.net.reader, self.net.reader.check(training[0])
-        self.images, self.labels = (
-            inputs.as_bytes(batch),
-            as_labels(training[1], len(batch.values), self.net.classes),
-        )
+        self.images = inputs.as_bytes(batch)
+        self.labels = as_labels(training[1], len(self.images), self.net.classes)
         reader.remember(batch)
         if test is not None:  # find out now, and not after the first pass, if it cannot be used
             as_labels(test[1], len(reader.compare(test[0]).values), self.net.classes)
@@ -142,25 +140,29 @@ class Run:
             for first in range(0, len(chosen), recipe.batch):
                 yield images[first : first + recipe.batch], labels[first : first + recipe.batch]
 
-    def train(self, on_step: Callable[[Curve], object] = lambda curve: None) -> Network:
-        """Make every pass, calling `on_step` after each batch. Stop if the loss stays worse than guessing."""
-        curve, recent, since = self.curve, [], self.curve.patterns_seen
+    def _watched(self) -> Iterator[Step]:
+        """The steps, unless the loss stays worse than guessing. Squashing may keep it from reaching NaN."""
         y = self.net.outputs(self.images[:64])
         guessing = (self.recipe.loss() or self.net.loss).value(y, np.arange(len(y)) % self.net.classes)
+        recent, since = [], self.curve.patterns_seen
+        for step in self.steps():
+            yield step
+            recent.append(step.loss)
+            if self.curve.patterns_seen - since >= 2000:
+                if np.mean(recent) > 1.5 * guessing:
+                    raise Diverged(
+                        f"training diverged: the loss averaged {np.mean(recent):.1f}, "
+                        f"where guessing gives {guessing:.1f}; try a smaller rate"
+                    )
+                recent, since = [], self.curve.patterns_seen
+
+    def train(self, on_step: Callable[[Curve], object] = lambda curve: None) -> Network:
+        """Make every pass, calling `on_step` after each batch, and note how the run ended."""
+        curve = self.curve
         try:
             with parallel.one_blas_thread(), np.errstate(over="ignore", invalid="ignore"):
-                for step in self.steps():
+                for _ in self._watched():
                     on_step(curve)
-                    recent.append(step.loss)
-                    if (
-                        curve.patterns_seen - since >= 2000
-                    ):  # squashing keeps a loss finite: NaN may never come
-                        if np.mean(recent) > 1.5 * guessing:
-                            raise Diverged(
-                                f"training diverged: the loss averaged {np.mean(recent):.1f}, "
-                                f"where guessing gives {guessing:.1f}; try a smaller rate"
-                            )
-                        recent, since = [], curve.patterns_seen
             curve.status = "finished"
         except Diverged:
             curve.status = "diverged"
@@ -175,6 +177,5 @@ class Run:
 
     def note(self) -> None:
         """Tell the network how it was trained."""
-        self.net.info |= {
-            key: value for key, value in vars(self.curve).items() if not isinstance(value, list)
-        }
+        facts = vars(self.curve).items()
+        self.net.info |= {key: value for key, value in facts if not isinstance(value, list)}

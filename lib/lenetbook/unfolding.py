@@ -36,10 +36,8 @@ def kernel_gradient(da: Array, x: Array, window: Window) -> Array:
         dweight = np.dot(da.transpose(1, 0, 2, 3).reshape(maps, -1), _unfolded(x, window).T)
         return dweight.reshape(maps, -1, window.down.span, window.across.span)
     dkernels = (_windows(x, window) @ _stored(da).reshape(height, maps, -1).mT).sum(axis=1)
-    dkernels = dkernels.reshape(len(dkernels), window.down.span, x.shape[1], -1, maps).transpose(
-        4, 2, 1, 0, 3
-    )
-    return dkernels.reshape(*dkernels.shape[:3], -1)
+    dkernels = dkernels.reshape(len(dkernels), window.down.span, x.shape[1], -1, maps)
+    return dkernels.transpose(4, 2, 1, 0, 3).reshape(maps, x.shape[1], window.down.span, -1)
 
 
 def input_gradient(da: Array, weight: Array, window: Window) -> Array:
@@ -47,11 +45,9 @@ def input_gradient(da: Array, weight: Array, window: Window) -> Array:
     (count, maps, height, width), inputs, (down, across) = da.shape, weight.shape[1], window.axes
     if window.is_whole:
         return from_columns(weight.reshape(maps, -1).T @ columns(da), (count, *weight.shape[1:]))
-    if down.stride == across.stride == 1 and weight.shape[2:] == (
-        2 * down.padding + 1,
-        2 * across.padding + 1,
-    ):
-        return slide(da, weight[:, :, ::-1, ::-1].swapaxes(0, 1), window)  # maps that keep their size: gather
+    keeps_size = weight.shape[2:] == (2 * down.padding + 1, 2 * across.padding + 1)
+    if keeps_size and down.stride == across.stride == 1:  # then it is all gathering
+        return slide(da, weight[:, :, ::-1, ::-1].swapaxes(0, 1), window)
     dx = np.zeros((down.padded, inputs, across.padded, count), np.promote_types(da.dtype, weight.dtype))
     for first in range(min(down.stride, down.span)):  # with stride 1, this runs once
         kernels = weight[:, :, first :: down.stride]  # the rows that land on dx[first::stride]
@@ -80,11 +76,9 @@ def columns(x: Array) -> Array:
 
 def from_columns(x: Array, shape: tuple[int, ...]) -> Array:
     """The reverse, given the batch's shape."""
-    return (
-        x.T.reshape(shape)
-        if len(shape) == 2 or shape[0] == 1
-        else batch_last(x.reshape(*shape[1:], -1).transpose(3, 0, 1, 2))
-    )
+    if len(shape) == 2 or shape[0] == 1:
+        return x.T.reshape(shape)
+    return batch_last(x.reshape(*shape[1:], -1).transpose(3, 0, 1, 2))
 
 
 def batch_last(x: Array) -> Array:

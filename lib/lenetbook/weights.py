@@ -11,10 +11,10 @@ from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
-from lenetbook import data, extra_layers, inputs, stages  # noqa: F401 (`_build` must know every layer)
+from lenetbook import data, inputs, stages
 from lenetbook.files import FilePath, write_atomically
-from lenetbook.layers import Layer
-from lenetbook.lenet5 import FIGURE_2, PRETRAINED, LeNet5
+from lenetbook.layers import Layer, extra  # noqa: F401 (`_build` must know every layer)
+from lenetbook.lenet5 import PRETRAINED, LeNet5, network_of
 from lenetbook.network import Network
 
 FORMAT_VERSION = 2
@@ -91,19 +91,12 @@ def _unpack(archive: Any) -> Network:
     info = json.loads(str(archive.get("info", "{}")))
     net: Network
     if version == 1:  # always LeNet-5, and silent on the background of other data than MNIST
-        net = LeNet5(
-            params={name: value for name, value in params.items() if name.endswith((".weight", ".bias"))}
-        )
+        net = LeNet5(params={name: params[name] for name in params if name.endswith((".weight", ".bias"))})
         net.reader.paper = 0.0 if info.get("data", "MNIST") == "MNIST" else None
     else:
         layout = json.loads(str(archive["network"]), object_hook=_from_json)
         reader = inputs.Reader(**layout["reader"])
-        if reader.shape == (1, 32, 32) and _to_json(layout["layers"]) == _to_json(
-            list(map(_describe, FIGURE_2))
-        ):
-            net = LeNet5(params=params)
-        else:
-            net = Network(reader.shape, [_build(**layer) for layer in layout["layers"]], params=params)
+        net = network_of(reader.shape, [_build(**layer) for layer in layout["layers"]], params)
         net.reader = reader
     net.info = info
     _check(net)

@@ -23,7 +23,7 @@ from lenetbook import (
     mnist,
     torch_twin,
 )  # fmt: skip
-from lenetbook.extra_layers import AdaptivePool, LeakyReLU, LogSoftmax, MapDropout, Pad, Rescale, Softmax
+from lenetbook.layers.extra import AdaptivePool, LeakyReLU, LogSoftmax, MapDropout, Pad, Rescale, Softmax
 from tests.library.stacks import random_network
 
 IMAGES, LABELS = mnist.sample("test")

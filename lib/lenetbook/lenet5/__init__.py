@@ -1,13 +1,13 @@
 """LeNet-5 as the 1998 paper defines it: one `Network`, with the paper's inputs and first weights."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from lenetbook import inputs, stages
-from lenetbook.arrays import Array, Params, as_floats, as_numbers
+from lenetbook.arrays import Array, Params, Shape, as_floats, as_numbers
 from lenetbook.layers import Layer, Subsample
 from lenetbook.lenet5.architecture import FIGURE_2, INPUT_SHAPE, LAYERS, PROTOTYPES, STACK, TABLE_I
 from lenetbook.network import Network, Trace
@@ -57,18 +57,27 @@ class LeNet5(Network):
         shape = (len(x), -1) if columns.shape[1] == 1 else (*columns.shape[:2], -1)
         top = self._part((120,), FIGURE_2[-3:])._forward(columns.reshape(-1, 120), on)
         for name in top.before:
-            trace.before[name], trace.after[name] = (
-                top.before[name].reshape(shape),
-                top.after[name].reshape(shape),
-            )
+            trace.before[name] = top.before[name].reshape(shape)
+            trace.after[name] = top.after[name].reshape(shape)
         return trace
 
-    def _part(self, shape: tuple[int, ...], layers: tuple[Layer, ...]) -> Network:
+    def _part(self, shape: Shape, layers: tuple[Layer, ...]) -> Network:
         names = tuple(f"{layer.name}." for layer in layers)
         return Network(shape, layers, params={k: v for k, v in self.params.items() if k.startswith(names)})
 
     def __repr__(self) -> str:
         return f"LeNet5, a {super().__repr__()}"
+
+
+def network_of(shape: Shape, layers: Sequence[Layer], params: Params) -> Network:
+    """A LeNet5 if these are its layers, as when they come from a file or PyTorch; or else a Network."""
+
+    def is_same(a: Layer, b: Layer) -> bool:
+        return type(a) is type(b) and all(np.array_equal(vars(a)[key], vars(b)[key]) for key in vars(b))
+
+    if shape == INPUT_SHAPE and len(layers) == len(FIGURE_2) and all(map(is_same, layers, FIGURE_2)):
+        return LeNet5(params=params)
+    return Network(shape, layers, params=params)
 
 
 def first_weights(seed: int, scheme: str) -> Params:

@@ -11,7 +11,7 @@ from torch import nn
 
 from lenetbook import inputs, sizes, stages
 from lenetbook.arrays import Shape, as_floats
-from lenetbook.lenet5 import FIGURE_2, LeNet5
+from lenetbook.lenet5 import network_of
 from lenetbook.network import Network
 from lenetbook.torch_import.recording import Call, Recording, undisturbed, working_copy
 from lenetbook.torch_import.stack import Stack, Step
@@ -119,13 +119,7 @@ def _network(shape: Shape, steps: list[Step]) -> Network:
         plan = stages.plan(shape, layers)
     weights = {id(step.layer): step.weights for step in steps}
     params = {key: value for stage in plan for key, value in stage.named(weights[id(stage.layer)]).items()}
-    if shape == (1, 32, 32) and len(layers) == len(FIGURE_2) and all(map(_is_same, layers, FIGURE_2)):
-        return LeNet5(params=params)
-    return Network(shape, layers, params=params)
-
-
-def _is_same(a: object, b: object) -> bool:
-    return type(a) is type(b) and all(np.array_equal(vars(a)[key], vars(b)[key]) for key in vars(a))
+    return network_of(shape, layers, params)
 
 
 def _compare(net: Network, module: nn.Module) -> None:

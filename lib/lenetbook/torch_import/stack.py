@@ -10,25 +10,25 @@ from typing import Any, NamedTuple
 import numpy as np
 from torch import Tensor
 
-from lenetbook import extra_layers, layers, torch_twin
+from lenetbook import layers, torch_twin
 from lenetbook.arrays import Array, Params, Shape
 from lenetbook.convolution import Conv
-from lenetbook.extra_layers import AdaptivePool, LogSoftmax, MapDropout, Pad, Rescale, Softmax
 from lenetbook.layers import Dense, Dropout, Flatten, GlobalPool, Layer, MaxPool, Pool
+from lenetbook.layers.extra import (
+    AdaptivePool,
+    LeakyReLU,
+    LogSoftmax,
+    MapDropout,
+    Pad,
+    Rescale,
+    Softmax,
+    shares,
+)
 from lenetbook.torch_import.recording import Call
 
 # These keep every number in its order, so it is enough to look at the shape that the next layer is given.
-RESHAPES = {
-    "view",
-    "reshape",
-    "flatten",
-    "unflatten",
-    "squeeze",
-    "unsqueeze",
-    "contiguous",
-    "clone",
-    "detach",
-}
+RESHAPES = {"view", "reshape", "flatten", "unflatten", "squeeze", "unsqueeze"}
+COPIES = {"contiguous", "clone", "detach"}
 ARITHMETIC = {"add", "sub", "rsub", "mul", "div", "neg"}
 
 
@@ -58,7 +58,7 @@ class Stack:
                 raise self.call.refusal(str(error)) from None
 
     def _convert(self, call: Call) -> None:
-        if call.function in RESHAPES:
+        if call.function in RESHAPES | COPIES:
             return
         if call.function in ARITHMETIC:
             raise ValueError(
@@ -219,7 +219,7 @@ class Stack:
         size = self.call.shape[1:]
         if size == self.shape[1:]:
             return
-        sides = list(map(extra_layers.shares, self.shape[1:], size))
+        sides = list(map(shares, self.shape[1:], size))
         kernels = [side[0].stop for side in sides]
         strides = [side[1].start if side[1:] else side[0].stop for side in sides]
         even = [
@@ -257,7 +257,7 @@ class Stack:
         self.add(kind())
 
     def leaky_relu(self, negative_slope: float = 0.01, inplace: bool = False) -> None:
-        self.add(extra_layers.LeakyReLU(float(negative_slope)))
+        self.add(LeakyReLU(float(negative_slope)))
 
     def counterpart(self, module: torch_twin.Counterpart) -> None:
         layer = deepcopy(module.layer)

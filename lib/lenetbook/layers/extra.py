@@ -9,7 +9,8 @@ import numpy as np
 
 from lenetbook import losses, windows
 from lenetbook.arrays import Array, Params, Shape
-from lenetbook.layers import Activation, Counts, Dropout, GlobalPool, Layer
+from lenetbook.layers import Activation, Dropout, GlobalPool, Layer
+from lenetbook.layers.base import Counts
 
 
 @dataclass
@@ -61,15 +62,10 @@ class MapDropout(Dropout):
         return super().draw(x[:, :, :1, :1] if x.ndim == 4 else x, rng)
 
 
-class _EachMap(Layer):
-    """Every map reads only the same map of the layer before."""
-
-    def links(self, shape: Shape) -> Array:
-        return np.eye(shape[0], dtype=bool)
-
-
-class Rescale(_EachMap):
+class Rescale(Layer):
     """A factor and a bias for each map, or each unit: what batch normalisation is, once training is over."""
+
+    mixes_maps = False
 
     def first_weights(self, shape: Shape, rng: np.random.Generator) -> Params:
         return {"weight": np.ones(shape[0]), "bias": np.zeros(shape[0])}
@@ -86,11 +82,12 @@ class Rescale(_EachMap):
 
 
 @dataclass
-class Pad(_EachMap):
+class Pad(Layer):
     """A border by itself. As in PyTorch, its `widths` are (left, right, top, bottom)."""
 
     widths: tuple[int, ...]
     fill: float = 0.0
+    mixes_maps = False
 
     def window(self, shape: Shape) -> windows.Window:
         left, right, top, bottom = self.widths
@@ -116,11 +113,12 @@ def shares(size: int, count: int) -> list[slice]:
 
 
 @dataclass
-class AdaptivePool(_EachMap):
+class AdaptivePool(Layer):
     """The "mean" or the "max" of windows that may differ in size, so that the maps get the given `size`."""
 
     size: tuple[int, ...]
     kind: str = "mean"
+    mixes_maps = False
 
     def _places(self, shape: Shape) -> Iterator[tuple[Any, Any]]:
         """Where each unit lies in the output, and its window in the input."""
