@@ -29,8 +29,8 @@ ROLES = {
     **dict.fromkeys(["names", "classes"], "names"),
     **dict.fromkeys(["mapping", "classmap"], "mapping"),
 }
-FORMS = {"csv": "CSV", "tsv": "CSV", "npz": "npz", "npy": "npy", "ubyte": "IDX", "idx": "IDX"}
-FORMS |= {"idx1": "IDX", "idx3": "IDX"}
+FORMS = {"csv": "CSV", "tsv": "CSV", "npz": "npz", "npy": "npy"}
+FORMS |= dict.fromkeys(["ubyte", "idx", "idx1", "idx3"], "IDX")
 
 
 class Name(NamedTuple):
@@ -48,12 +48,8 @@ class Name(NamedTuple):
             next((table[word] for word in reversed(words) if word in table), "")
             for table in (PARTS, ROLES, FORMS)
         )
-        return cls(
-            tuple(word for word in words if word not in {*PARTS, *ROLES, *FORMS, "gz", "txt"}),
-            part,
-            role,
-            form,
-        )
+        key = tuple(word for word in words if word not in {*PARTS, *ROLES, *FORMS, "gz", "txt"})
+        return cls(key, part, role, form)
 
 
 @dataclass
@@ -173,19 +169,15 @@ class Search:
                 continue
             for part, role, read in held:
                 first, _ = arrays.setdefault((part, role), (path, read))
-                if (
-                    not given
-                    and name.form != "IDX"
-                    and first.name not in (path.name, path.name.removesuffix(".gz"))
-                ):
+                is_copy = name.form == "IDX" or first.name in (path.name, path.name.removesuffix(".gz"))
+                if not (given or is_copy):
                     raise ValueError(f"both {first} and {path} hold {role}; give the one that you mean")
         parts = {}
         for (part, role), (path, read) in arrays.items():
             other = {"images": "labels", "labels": "images"}.get(role)
             if other and (part, other) not in arrays:
-                self.passed_over.append(
-                    f"{path} holds {part} {role}, but no {other} go with them".replace("  ", " ")
-                )
+                what = f"{part} {role}".strip()
+                self.passed_over.append(f"{path} holds {what}, but no {other} go with them")
                 if path == given and group[path].role:
                     return None
             elif role == "images":

@@ -92,7 +92,7 @@ def read(part: Part, style: Style, skip_bad: bool) -> tuple[Array, Array]:
     def work(chunk: slice) -> None:
         for place in range(len(files))[chunk]:
             try:
-                images[place] = style.prepare(pictures.load(files[place]), labelled=True)
+                images[place] = style.prepare(np.asarray(pictures.opened(files[place])), labelled=True)
             except (ValueError, OSError) as error:
                 faults[place] = f"{files[place]}: {_cause(error)}"
             bar.update()

@@ -70,18 +70,18 @@ class Source:
         """Labels count among `names`: by default the data set's own, whichever part is read."""
         chosen = self.parts[self._key(part)]
         found, places = self._classes(chosen)
-        labels = numbered(
-            found, names or self.names, chosen.labels_in, whose if names else "the training part"
-        )[places]
+        if not names:
+            names, whose = self.names, "the training part"
+        labels = numbered(found, names, chosen.labels_in, whose)[places]
         if chosen.pixels is None:
             images, kept = folders.read(chosen, self.style.for_pictures(self._sample), self.skip_bad)
-            return DataSet(images, labels[kept], names or self.names)
+            return DataSet(images, labels[kept], names)
         images = as_images(chosen.pixels(), chosen.where, self.size)
         if len(images) != len(labels):
             raise ValueError(f"{chosen.labels_in} has {len(labels):,} labels, for {len(images):,} images")
         if self.found.emnist:
             images = np.ascontiguousarray(images.swapaxes(-1, -2))
-        data = DataSet(images, labels, names or self.names)
+        data = DataSet(images, labels, names)
         if self.found.form in ("IDX", "CSV"):
             idx.warn_if_transposed(*data, chosen.where)
         return data
@@ -142,8 +142,6 @@ class Source:
         if not (self.kind or self.size or is_new):
             return style
         found = Style.of_pictures(self._sample, self.names, self.kind, self.size or style.size)
-        return (
-            found
-            if self.kind or len(found.shape) == len(style.shape)
-            else Style("grey" if is_new else style.kind, found.size)
-        )
+        if self.kind or len(found.shape) == len(style.shape):
+            return found
+        return Style("grey" if is_new else style.kind, found.size)  # as many maps as the network reads

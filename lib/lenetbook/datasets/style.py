@@ -36,15 +36,18 @@ class Style:
         return (3, *self.size) if self.kind == "colour" else self.size
 
     def prepare(self, pixels: Array, labelled: bool = False) -> Array:
-        """One image, from RGBA pixels. If it is `labelled` a digit, there is one, however odd it looks."""
+        """One image, from grey, RGB or RGBA pixels. If they are `labelled`, they hold one, however odd."""
         if self.kind not in WRITING:
             return self._fitted(pixels)
         from lenetbook import digits
-        from lenetbook.datasets.symbols import find_symbol
+        from lenetbook.digits.symbols import find_symbol
 
         if self.kind == "digits":
-            with suppress(*[digits.NoDigit] * labelled):
+            try:
                 return self._placed(digits.fit(digits.find_ink(pixels)))
+            except digits.NoDigit:
+                if not labelled:
+                    raise
         try:
             return self._placed(digits.fit(find_symbol(pixels)))
         except digits.NoDigit:
@@ -62,14 +65,16 @@ class Style:
 
     def _fitted(self, pixels: Array) -> Array:
         """The middle of the picture, on white where it is transparent."""
+        if self.kind == "grey" and pixels.shape == self.size:
+            return pixels
         from PIL import Image, ImageOps
 
-        if pixels[..., 3].min() < 255:
-            image = Image.fromarray(pixels)
-            pixels = np.asarray(Image.alpha_composite(Image.new("RGBA", image.size, "white"), image))
-        if pixels.shape[:2] != self.size:
-            pixels = np.asarray(ImageOps.fit(Image.fromarray(pixels[..., :3]), self.size[::-1]))
-        return pixels[..., :3].transpose(2, 0, 1) if self.kind == "colour" else _grey(pixels)
+        image = Image.fromarray(pixels)
+        if image.mode == "RGBA":
+            image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
+        image = image if image.mode == "RGB" else image.convert("RGB")
+        colours = np.asarray(image if pixels.shape[:2] == self.size else ImageOps.fit(image, self.size[::-1]))
+        return colours.transpose(2, 0, 1) if self.kind == "colour" else _grey(colours)
 
     @classmethod
     def of_images(cls, images: Array, names: Sequence[str]) -> "Style":
@@ -84,9 +89,7 @@ class Style:
             top, bottom, left, right = np.transpose(list(map(imaging.bounds, marks)))
             spans = np.maximum(bottom - top, right - left)
             astray = np.hypot(top + bottom - size[0], left + right - size[1]) / 2
-            inked = np.median(
-                [imaging.crop(mark).mean() for mark in marks]
-            )  # 0.45 in MNIST; 0.74 for clothes
+            inked = np.median([imaging.crop(mark).mean() for mark in marks])  # MNIST: 0.45; clothes: 0.74
             is_plain = np.median(some ^ paper) < 16
             if is_plain and inked < 0.63 and np.median(astray) < 0.09 * min(size):
                 return cls(_writing(names), size, min(float(np.median(spans)) / min(size), 1), paper)
@@ -97,7 +100,7 @@ class Style:
         cls, sample: list[Array], names: Sequence[str], kind: str | None, size: Size | None
     ) -> "Style":
         """What to make of pictures like these, where `kind` or `size` has not been given."""
-        from lenetbook.datasets.symbols import is_writing
+        from lenetbook.digits.symbols import is_writing
 
         usual, count = Counter((len(each), each.shape[1]) for each in sample).most_common(1)[0]
         alike = [each for each in sample if each.shape[:2] == usual] if count >= 0.9 * len(sample) else []
@@ -148,14 +151,13 @@ def _writing(names: Sequence[str]) -> str:
     return "digits" if set(names) <= set(DIGITS) else "symbols"
 
 
-def _grey(pixels: Array) -> Array:
-    return (pixels[..., :3] @ np.array([0.299, 0.587, 0.114], np.float32) + 0.5).astype(np.uint8)
+def _grey(colours: Array) -> Array:
+    return (colours @ np.array([0.299, 0.587, 0.114], np.float32) + 0.5).astype(np.uint8)
 
 
 def note_data(net: "Network", images: Array, names: list[str]) -> None:
     """Tell a network its classes' names and its pictures' style, for `lenetbook predict`."""
     net.info["classes"] = names
     if net.reader.pixels and images.shape[1:-2] in ((1,), (3,)):
-        net.info["pictures"] = asdict(
-            Style.of_images(images[:, 0] if images.shape[1] == 1 else images, names)
-        )
+        style = Style.of_images(images[:, 0] if images.shape[1] == 1 else images, names)
+        net.info["pictures"] = asdict(style)

@@ -86,14 +86,9 @@ class Table:
                 return [*range(count), self.used - 1]
         if row_shape(self.used, size):
             raise Stray(f"{self.path} has pixels, but no column of labels")
-        raise Stray(
-            f"the {self.used:,} columns of {self.path} are not a label and "
-            + (
-                f"{size[0]}x{size[1]} pixels"
-                if size
-                else "a square of pixels; give the height and width as `size`"
-            )
-        )
+        pixels = "a square of pixels; give the height and width as `size`"
+        pixels = "{}x{} pixels".format(*size) if size else pixels
+        raise Stray(f"the {self.used:,} columns of {self.path} are not a label and {pixels}")
 
     @cached_property
     def content(self) -> tuple[Array, Array]:

@@ -1,6 +1,7 @@
 """Your own digit, made to look as MNIST's digits do. Drawings and pictures all end in `fit`.
 
 A picture is decoded in `pictures`, cleared of frames and lines in `page`, and searched in `ink`.
+`symbols` finds other writing than digits.
 """
 
 from collections.abc import Sequence

@@ -25,7 +25,7 @@ def find_ink(pixels: Array, closer: bool = True) -> Array:
     """The digit alone, from 0 (paper) to 1 (ink), in uint8 grey, RGB or RGBA pixels."""
     grey = page.with_margin(page.inside_frames(page.to_grey(pixels)))
     small, cell = imaging.shrink(grey, page.SIDE)
-    ink = _one_digit(_strokes(page.without_lines(small)))
+    ink = _one_digit(find_strokes(page.without_lines(small)))
     top, bottom, left, right = cell * imaging.bounds(ink)
     size = max(bottom - top, right - left)
     if closer and cell > 1 and size < max(grey.shape) / 4:  # it lost detail when the picture shrank
@@ -45,7 +45,7 @@ def _contrast(grey: Array, radius: int, light: bool) -> Array:
     return (paper - dark) / np.maximum(grey if light else paper, DIMMEST).astype(np.float32)
 
 
-def _strokes(grey: Array) -> Array:
+def find_strokes(grey: Array) -> Array:
     """Try dark and light ink, and pens of four widths. The one that finds the best stroke is the pen."""
     tried = []
     for pen in {max(max(grey.shape) / side, 0.7) for side in (32, 64, 128, 256)}:
@@ -76,8 +76,8 @@ def _one_digit(ink: Array) -> Array:
         raise NoDigit
     main, *others = pieces
     digit = main
-    for piece in 2 * sorted(others, key=lambda piece: _gap(main, piece)):  # twice, as the digit grows
-        if _gap(digit, piece) < max(0.3 * max(_shape(digit)), side / 12):
+    for piece in 2 * sorted(others, key=lambda piece: gap(main, piece)):  # twice, as the digit grows
+        if gap(digit, piece) < max(0.3 * max(_shape(digit)), side / 12):
             digit = np.maximum(digit, piece)
     height, width = _shape(digit)
     size = max(height, width)
@@ -97,7 +97,7 @@ def _shape(piece: Array) -> Array:
     return np.array(imaging.crop(piece).shape)
 
 
-def _gap(a: Array, b: Array) -> int:
+def gap(a: Array, b: Array) -> int:
     """How far apart the rectangles round two pieces are; negative if they overlap."""
     return max(_shape(a + b) - _shape(a) - _shape(b))
 
@@ -108,12 +108,12 @@ def _is_bar(piece: Array, mark: Array) -> bool:
     (tall, _), (above, below, start, end) = _shape(mark), imaging.bounds(mark)
     level = width > 3 * height and (top >= below or left < start < end < left + width)
     ends = sorted([above - top, top + height - below])  # how far it sticks out
-    upright = height > 6 * width and (ends[0] > height / 20 or min(ends[1], _gap(piece, mark)) > height / 5)
+    upright = height > 6 * width and (ends[0] > height / 20 or min(ends[1], gap(piece, mark)) > height / 5)
     return (level or upright) and tall / 3 < max(height, width) < 3 * tall
 
 
 def _is_second_digit(piece: Array, main: Array) -> bool:
     """As large as the main piece, and clear of it. The halves of a broken digit lie closer."""
     size, (height, width) = max(_shape(main)), _shape(main + piece)
-    apart = _gap(main, piece) > (0 if width > 1.1 * height else 0.3 * size)
+    apart = gap(main, piece) > (0 if width > 1.1 * height else 0.3 * size)
     return apart and piece.sum() > 0.2 * main.sum() and _shape(piece)[0] > 0.7 * size

@@ -68,7 +68,7 @@ def without_lines(page: Array) -> Array:
     """Paint out the thin, straight lines that cross the page, and an underline."""
     for _ in ("dark", "light"):
         for _ in ("level", "upright"):
-            page = _erase(page, 0.88 * page.shape[1]).T
+            page = erase(page, 0.88 * page.shape[1]).T
         page = ~_without_underline(page)
     return page
 
@@ -77,7 +77,7 @@ def _without_underline(page: Array) -> Array:
     """A level line as long as the ink is tall. The foot of a 2 may be too, but is joined at one end."""
     marks = imaging.fill_in(page, len(page) // 16 + 1, len(page) // 16 + 1) - page
     ink = marks >= marks.max() / 2
-    cleared = _erase(page, max(0.9 * len(imaging.crop(ink)), page.shape[1] / 3))
+    cleared = erase(page, max(0.9 * len(imaging.crop(ink)), page.shape[1] / 3))
     line = ink & (cleared != page)
     if not line.any():
         return page
@@ -87,7 +87,7 @@ def _without_underline(page: Array) -> Array:
     return page if beside[: left + near].any() or beside[right - near :].any() else cleared
 
 
-def _erase(page: Array, length: float) -> Array:
+def erase(page: Array, length: float) -> Array:
     """Level lines of this length. A stroke survives where it crosses one steeply, or is much darker."""
     paper = imaging.fill_in(page, int(length / 30), 0)
     thin = imaging.window_max(np.pad(paper - page, [(1, 0), (0, 0)]), 2, 1)

@@ -17,19 +17,25 @@ TOO_MANY_PIXELS = f"the picture has more than {MAX_PIXELS // 10**6} megapixels"
 
 
 def load(picture: Any) -> Array:
-    """Upright uint8 RGBA pixels, at most 1,024 a side. ValueError says why a picture cannot be used."""
+    """Upright uint8 RGBA pixels, as a browser gives them."""
+    return np.asarray(opened(picture).convert("RGBA"))
+
+
+def opened(picture: Any) -> Image.Image:
+    """Upright, at most 1,024 a side, and grey, RGB or RGBA. ValueError says why a picture cannot be used."""
     if isinstance(picture, str | os.PathLike):
         with open(picture, "rb") as file:
-            return load(file)
-    if hasattr(picture, "read"):
+            size = os.fstat(file.fileno()).st_size if file.seekable() else MAX_BYTES
+            picture = file.read(min(size, MAX_BYTES) + 1)  # asking for far more than there is takes time
+    elif hasattr(picture, "read"):
         if picture.seekable():
             picture.seek(0)
         picture = picture.read(MAX_BYTES + 1)
     try:
         with warnings.catch_warnings(action="ignore"):  # Pillow's, on size and on odd metadata
             if isinstance(picture, bytes | bytearray | memoryview):
-                return _pixels(_decode(bytes(picture)))
-            return _pixels(picture if isinstance(picture, Image.Image) else _from_array(picture))
+                return _plain(_decode(bytes(picture)))
+            return _plain(picture if isinstance(picture, Image.Image) else _from_array(picture))
     except Image.DecompressionBombError:
         raise ValueError(TOO_MANY_PIXELS) from None
     except UnidentifiedImageError:
@@ -77,12 +83,15 @@ def _is_batch(planes: Array) -> bool:
     return bool(second > first / 6)
 
 
-def _pixels(image: Image.Image) -> Array:
+def _plain(image: Image.Image) -> Image.Image:
     if image.width * image.height > MAX_PIXELS:
         raise ValueError(TOO_MANY_PIXELS)
     image = ImageOps.exif_transpose(image)  # a copy, so the caller's image is left alone
     if image.mode[0] in "IF":  # Pillow's own conversion would clip 16-bit greys to white
         image = _from_array(np.asarray(image))
-    image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    if image.has_transparency_data:
+        image = image.convert("RGBA")
+    elif image.mode not in ("L", "RGB"):
+        image = image.convert("RGB")
     image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), Image.Resampling.BILINEAR)
-    return np.asarray(image.convert("RGBA"))
+    return image

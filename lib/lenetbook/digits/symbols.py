@@ -14,7 +14,7 @@ def find_symbol(pixels: Array) -> Array:
     """As `digits.find_ink`. A frame or a ruled line is the symbol, if there is nothing else."""
     for sheet in _sheets(pixels):
         with suppress(NoDigit):
-            return _symbol(ink._strokes(sheet))
+            return _symbol(ink.find_strokes(sheet))
     raise ValueError("no symbol found")
 
 
@@ -31,7 +31,7 @@ def _sheets(pixels: Array) -> Iterator[Array]:
     for grey, turns in (inside if inside.size > whole.size / 3 else whole, 2), (whole, 0):
         sheet = imaging.shrink(page.with_margin(grey), page.SIDE)[0]
         for _ in range(turns):
-            sheet = page._erase(sheet, 0.88 * sheet.shape[1]).T
+            sheet = page.erase(sheet, 0.88 * sheet.shape[1]).T
         yield sheet
 
 
@@ -52,9 +52,8 @@ def _symbol(strokes: Array) -> Array:
     if not pieces or pieces[0].max() < 0.3:  # only something at the very edge
         raise NoDigit
     symbol = pieces[0]
-    for piece in 2 * [
-        piece for piece in pieces if piece.sum() > 0.02 * pieces[0].sum() and piece.max() > 0.3
-    ]:
-        if ink._gap(symbol, piece) < 0.8 * max(imaging.crop(symbol).shape):
+    sizeable = [piece for piece in pieces if piece.sum() > 0.02 * pieces[0].sum() and piece.max() > 0.3]
+    for piece in 2 * sizeable:  # twice, as the symbol grows
+        if ink.gap(symbol, piece) < 0.8 * max(imaging.crop(symbol).shape):
             symbol = np.maximum(symbol, piece)
     return strokes * (symbol > 0)
