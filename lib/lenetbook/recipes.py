@@ -145,8 +145,8 @@ class MuonRecipe(Recipe):
     def network(self, seed: int) -> Network:
         return Network(modern.SHAPE, modern.LAYERS, seed)
 
-    def loss(self) -> losses.Loss:
-        return losses.smoothed(self.smoothing)
+    def loss(self) -> losses.Loss | None:
+        return losses.smoothed(self.smoothing) if self.smoothing else None
 
     def optimiser(self, net: Network, images: Array, previous: Optimiser | None) -> Optimiser:
         """One optimiser serves the whole run."""

@@ -10,20 +10,24 @@ from PIL import Image, ImageDraw
 
 from bench.resave import WAYS, paint, save
 from lenetbook import (
+    RBF,
     Conv,
     Dense,
     GlobalPool,
     LeNet5,
     Network,
     ReLU,
+    Sigmoid,
     datasets,
     imaging,
+    losses,
     mnist,
     read_digit,
     train,
 )
-from lenetbook.cli import main
+from lenetbook.cli import choosing, main
 from lenetbook.datasets import Style, folders
+from lenetbook.recipes import RECIPES
 
 IMAGES, LABELS = mnist.sample("test")
 STROKES = {  # a box, a flat line, a mark over a bar, and two marks side by side: none is a digit
@@ -234,6 +238,31 @@ def test_any_size_gets_a_network(run, size):
     assert "Recipe: fast" in run("train", "--data", "data.npz", "--recipe", "fast")
     assert Network.load("fast-seed0.npz").shape == (1, *size)
     assert "is for LeNet-5" in run("train", "--data", "data.npz", "--recipe", "paper", status=1)
+
+
+@pytest.mark.parametrize("name", ["best", "modern"])
+@pytest.mark.parametrize("end", [[], [Sigmoid()], [RBF(10)]])
+def test_muons_recipes_keep_their_settings_and_suit_their_loss_to_the_outputs(name, end):
+    net, asked = Network((1, 28, 28), [Dense(10), *end]), RECIPES[name]
+    recipe = choosing.recipe_for(net, asked, 100, is_writing=True)
+    assert (recipe.name, recipe.passes, recipe.distortion) == (name, asked.passes, asked.distortion)
+    assert recipe.rate(0.3) == asked.rate(0.3)
+    y, loss = net.outputs(IMAGES[:9]), net.suited(recipe.loss())
+    expected = {
+        losses.CROSS_ENTROPY: losses.smoothed(0.1),
+        losses.SQUARED: losses.SQUARED,
+        losses.MAP: RECIPES["best"].loss(),
+    }[net.loss]
+    assert loss.value(y, LABELS[:9]) == expected.value(y, LABELS[:9])
+
+
+@pytest.mark.parametrize("kind", ["grey", "colour", "digits"])
+def test_a_grey_file_gives_the_image_that_its_colour_copy_gives(tmp_path, kind):
+    picture = Image.fromarray(255 - IMAGES[0]).resize((90, 70))
+    for mode in ("L", "RGB", "RGBA"):
+        put(tmp_path / "7" / f"{mode}.png", save(picture.convert(mode)))
+    first, *others = datasets.load(tmp_path, pictures=kind, size=28).images
+    assert np.ptp(first) > 200 and (others == first).all()
 
 
 def test_going_on_from_a_saved_network(tmp_path, run):

@@ -12,13 +12,7 @@ from importlib import import_module
 
 from lenetbook import console
 
-COMMANDS = [
-    "training",
-    "predict",
-    "notebooks",
-    "assignments",
-    "coursework",
-]
+COMMANDS = ["training", "predict", "notebooks", "assignments", "coursework"]
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,6 +1,6 @@
 """The network and the recipe that `lenetbook train` uses for a data set. docs/data.md gives the rules."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 
 from lenetbook import RBF, Conv, Dense, Dropout, Layer, LeNet5, MaxPool, Network, ReLU
 from lenetbook.arrays import Shape
@@ -8,7 +8,7 @@ from lenetbook.curvature import has_curvature
 from lenetbook.datasets import DataSet
 from lenetbook.datasets.classes import DIGITS, names_of
 from lenetbook.distort import MODERN
-from lenetbook.optim import Muon
+from lenetbook.losses import CROSS_ENTROPY, Loss
 from lenetbook.recipes import RECIPES, ModernRecipe, MuonRecipe, Recipe, usual
 
 FEW = 1000  # digits: the paper's 20 passes over fewer are too few steps
@@ -39,11 +39,7 @@ def design(shape: Shape, classes: int, seed: int) -> Network:
         if side > 48:  # a stride costs a quarter as much as pooling
             layers += [Conv(maps, 3, stride=2, padding=1), ReLU()]
         else:
-            layers += [
-                Conv(maps, 3, padding=1),
-                MaxPool(2, ceil_mode=True),
-                ReLU(),
-            ]
+            layers += [Conv(maps, 3, padding=1), MaxPool(2, ceil_mode=True), ReLU()]
         if (side := -(-side // 2)) <= 8:
             break
     return Network(shape, [*layers, Dense(128), ReLU(), Dropout(0.2), Dense(classes)], seed)
@@ -82,18 +78,22 @@ def recipe_for(net: Network, asked: Recipe | None, examples: int, is_writing: bo
         is_tuning = net.info.get("status") == "finished" and examples < MANY
         return usual(examples, rate=GENTLE if is_tuning else None, distortion=distortion)
     asked = asked if has_room else replace(asked, distortion=None)
-    if isinstance(asked, ModernRecipe) and not net.loss.penalties:  # its loss is for RBF units
-        method = Muon(asked.peak_rate, asked.beta, asked.decay, asked.adam_share)
-        plain = usual(examples, asked.passes, asked.batch, optimiser=method, distortion=asked.distortion)
-        return replace(plain, name=asked.name)
-    if type(asked) is MuonRecipe and net.loss.penalties:
-        raise ValueError(f"the recipe {asked.name} is for scores, and not RBF units; choose fast or best")
-    if not isinstance(asked, MuonRecipe) and not has_curvature(net):
+    if isinstance(asked, MuonRecipe):
+        return _for_outputs(asked, net.loss)
+    if not has_curvature(net):
         raise ValueError(
             f"the recipe {asked.name} is for LeNet-5, which reads 28x28 grey images of the classes 0 to 9; "
-            "leave out --recipe, or choose fast or best"
+            "leave out --recipe, or choose fast, best or modern"
         )
     return asked
+
+
+def _for_outputs(recipe: MuonRecipe, natural: Loss) -> MuonRecipe:
+    """The same settings, with the loss that suits a network's outputs: penalties, scores or neither."""
+    if natural.penalties:
+        return ModernRecipe(**vars(recipe))
+    recipe = MuonRecipe(**{field.name: getattr(recipe, field.name) for field in fields(MuonRecipe)})
+    return recipe if natural == CROSS_ENTROPY else replace(recipe, smoothing=0.0)
 
 
 def describe(net: Network) -> str:
