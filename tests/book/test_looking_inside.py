@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lenetbook import LeNet5, inputs, losses, mnist
+from lenetbook import LeNet5, Network, inputs, losses, mnist
 from lenetbook.widgets.covering import Covering
 from lenetbook.widgets.parts.markup import num
 from lenetbook.widgets.rubbish import RubbishClass
@@ -38,6 +38,14 @@ def test_the_picture_is_the_first_two_principal_components(layer):
     assert f"<b>{(sizes[:2] ** 2).sum() / (sizes**2).sum():.0%}</b>" in widget.html
 
 
+def test_layers_and_weights_are_compared_without_running_the_network_again(monkeypatch):
+    widget = Separation()
+    monkeypatch.delattr(Network, "forward")
+    assert (
+        len({widget.set(layer=layer, trained=on).html for layer in ("C1", "F6") for on in (True, False)}) == 4
+    )
+
+
 def test_a_point_is_not_its_own_neighbour():
     assert agreeing(np.array([[0.0, 0], [1, 0], [3, 0]]), np.array([4, 4, 9])) == 2
 
@@ -57,9 +65,15 @@ def test_a_network_whose_states_never_vary_is_drawn_as_one_point():
     assert not np.ptp(widget.places(), axis=0).any()
 
 
+def test_pointing_at_the_map_moves_the_cover_there():
+    widget = Covering()
+    widget.act("spot", (5, 2))
+    assert widget.place == (5, 2)
+
+
 @pytest.mark.parametrize(
     ("size", "place", "square"),
-    [(8, (4, 6), np.s_[5:13, 9:17]), (2, (7, 7), np.s_[14:16, 14:16]), (14, (0, 13), np.s_[:8, 20:])],
+    [(8, (2, 3), np.s_[6:14, 10:18]), (4, (3, 4), np.s_[12:16, 16:20]), (14, (0, 6), np.s_[:9, 19:])],
 )
 def test_the_cover_hides_its_square_and_nothing_else(size, place, square):
     widget = Covering(NET)

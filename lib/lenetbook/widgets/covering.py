@@ -8,7 +8,7 @@ from lenetbook.widgets.parts.bars import bars
 from lenetbook.widgets.parts.grid import box, heatmap, legend
 from lenetbook.widgets.parts.markup import mark, num, panel, tag
 
-STRIDE, PLACES = 2, 14  # the cover's centre stops at every second pixel
+STRIDE, PLACES = 4, 7  # each place costs a forward pass, and a slider has time for about fifty
 FULL = 80  # the rise in the penalty that gets full colour
 
 
@@ -38,26 +38,33 @@ class Covering(DigitWidget):
         self.y = np.tile(self.whole, (PLACES, PLACES, 1))
         self.y[changed] = self.net.outputs(self.copies[changed])
 
+    def move_to(self, x: float, y: float) -> None:
+        self.place = int(y), int(x)
+
     def draw(self) -> str:
         self.measure()
         label, y = self.labels[self.index], self.y[self.place]
         rows, columns = (np.flatnonzero(hidden(self.size)[stop]).tolist() for stop in self.place)
-        cover = box(rows[0], columns[0], len(rows), len(columns))
-        digit = heatmap(self.copies[self.place], "The covered digit", cover, width=280, limit=255, ink=True)
+        square = box(rows[0], columns[0], len(rows), len(columns))
+        digit = heatmap(self.copies[self.place], "The covered digit", square, width=280, limit=255, ink=True)
         inked = "".join(f"M{c} {r}h1v1h-1z" for r, c in np.argwhere(self.image > 127))
         faint = tag("path", d=inked, fill="currentColor", opacity=0.2, transform=f"scale({PLACES / 28:g})")
         rises = self.y[..., label] - self.whole[label]
         needed = heatmap(rises, "The rise at each place", faint, box(*self.place), width=280, limit=FULL)
         penalties = {str(i): float(penalty) for i, penalty in enumerate(y)}
         chart = bars(penalties, "Penalties", 220, marked=str(y.argmin()), decimals=1, width=240)
+        cover = self.pick("place", "Cover", (PLACES, PLACES), digit)
+        needed = self.point("spot", (PLACES, PLACES), needed, self.move_to, hover=True)
         panels = {
-            "Cover": panel("<b>Move the cover</b>", self.pick("place", "Cover", (PLACES, PLACES), digit)),
+            "Cover": panel(
+                "<b>Move the cover</b>", cover, tag("div", "The cover is blank paper", class_="lw-note")
+            ),
             "Rise": panel(f"Rise in y<sub>{label}</sub> at each place", needed, legend(FULL, 0)),
             "Penalties": panel("Penalties: smallest wins", chart),
         }
         return self.frame(
             self.panels("view", panels),
-            [self.slider("size", "Width of the cover", 2, 14, 2), self.digit_slider()],
+            [self.slider("size", "Width of the cover", STRIDE, 14, 2), self.digit_slider()],
             [
                 f"The cover takes y<sub>{label}</sub> from {num(self.whole[label], 1)} to {num(y[label], 1)},"
                 f" a change of {mark(num(rises[self.place], 1))}",

@@ -1,5 +1,7 @@
 """Chapter 17: the steps from a picture to the 28x28 image that the network is given."""
 
+from functools import cache
+
 import numpy as np
 
 from lenetbook import digits, imaging
@@ -30,49 +32,61 @@ def example(name: str) -> Array:
     return (255 * light * page).astype(np.uint8)
 
 
+def steps(pixels: Array) -> tuple[Array, list[str]]:
+    """The image that the network is given, and a panel for each step on the way to it."""
+    ink = digits.find_ink(pixels)
+    digit, cropped = digits.fit(ink), imaging.crop(ink)
+    thicker = digits.match_pen(cropped)
+    box = {"viewBox": "0 0 1 1", "width": SIDE, "height": SIDE, "class_": "lw-map", "role": "img"}
+    came = tag("svg", photo(pixels), aria_label="The picture as it came", **box)
+    panels = [panel("<b>The picture</b><br/>as it came", came)]
+    stages = {"1. Ink": cropped, "2. Pen": thicker, "3. Fit": digits.scale(thicker), "4. Centre": digit}
+    for name, values in stages.items():
+        height, width = values.shape
+        across = SIDE * width / (28 if name == "3. Fit" else max(height, width))
+        shown = heatmap(values, f"The digit after step {name}", width=across, ink=True)
+        space = f"display:grid;place-items:center;width:{SIDE}px;height:{SIDE}px"
+        panels.append(panel(f"<b>{name}</b><br/>{height}×{width}", tag("div", shown, style=space)))
+    return digit, panels
+
+
+@cache
+def example_steps(name: str) -> tuple[Array, list[str]]:
+    return steps(example(name))
+
+
 class ReadingSteps(Widget):
     title = "From a picture to the network's input"
 
     def __init__(self) -> None:
         self.net = LeNet5.pretrained("paper")
         self.page = "Shadow"
-        self.own: Array | None = None
+        self.own: tuple[Array, list[str]] | None = None  # the steps for the reader's picture
         self.turn_page()
         super().__init__()
 
     def turn_page(self) -> None:
-        self.read(self.own if self.page == "Yours" and self.own is not None else example(self.page))
-
-    def read(self, pixels: Array) -> None:
-        ink = digits.find_ink(pixels)
-        self.digit = digits.fit(ink)
-        self.picture, self.ink, self.note = photo(pixels), imaging.crop(ink), ""
+        self.digit, self.pictures = (
+            self.own if self.own and self.page == "Yours" else example_steps(self.page)
+        )
+        self.note = ""
 
     def use_picture(self, pixels: Array | str) -> None:
+        """A picture that cannot be used changes nothing but the note."""
         if isinstance(pixels, str):
             self.note = pixels
             return
         try:
-            self.read(pixels)
-            self.page, self.own = "Yours", pixels
+            self.own, self.page = steps(pixels), "Yours"
         except digits.NoDigit as error:
             self.note = not_used(error)
+            return
+        self.turn_page()
 
     def draw(self) -> str:
-        thicker = digits.match_pen(self.ink)
-        steps = {"1. Ink": self.ink, "2. Pen": thicker, "3. Fit": digits.scale(thicker)}
-        box = {"viewBox": "0 0 1 1", "width": SIDE, "height": SIDE, "class_": "lw-map", "role": "img"}
-        came = tag("svg", self.picture, aria_label="The picture as it came", **box)
-        panels = [panel("<b>The picture</b><br/>as it came", came)]
-        for name, values in {**steps, "4. Centre": self.digit}.items():
-            height, width = values.shape
-            across = SIDE * width / (28 if name == "3. Fit" else max(height, width))
-            shown = heatmap(values, f"The digit after step {name}", width=across, ink=True)
-            space = f"display:grid;place-items:center;width:{SIDE}px;height:{SIDE}px"
-            panels.append(panel(f"<b>{name}</b><br/>{height}×{width}", tag("div", shown, style=space)))
         pages = [*PRINTED, *["Yours"] * (self.own is not None)]
         return self.frame(
-            row(*panels),
+            row(*self.pictures),
             [
                 self.choice("page", "Picture", pages, then=self.turn_page),
                 self.upload("upload", "Choose a picture", self.use_picture),

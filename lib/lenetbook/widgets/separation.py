@@ -1,20 +1,31 @@
 """Chapter 17: test digits as points, seen from the side that spreads them most, layer by layer."""
 
+from functools import cache, partial
+from math import prod
+
 import numpy as np
 
-from lenetbook import inputs, palette
+from lenetbook import inputs, mnist, palette
 from lenetbook.arrays import Array
 from lenetbook.lenet5 import LAYERS, LeNet5
 from lenetbook.widgets.digit import DigitWidget
+from lenetbook.widgets.parts import shades
 from lenetbook.widgets.parts.grid import heatmap
 from lenetbook.widgets.parts.markup import mark, panel, readout, row, stack, svg, tag, text
 
 CLASSES = {"4, 7, 9": (4, 7, 9), "3, 5, 8": (3, 5, 8), "1, 7": (1, 7), "All ten": tuple(range(10))}
 SHOWN = 150  # test digits
 SIDE, MARGIN = 320, 14  # of the picture, in screen pixels
+Classes = tuple[int, ...]
+View = tuple[Array, float]
 
 
-def project(states: Array) -> tuple[Array, float]:
+def first_of(classes: Classes) -> Array:
+    """Which test digits are shown."""
+    return np.flatnonzero(np.isin(mnist.sample("test")[1], classes))[:SHOWN]
+
+
+def project(states: Array) -> View:
     """Each pattern's place along the two principal components, and their share of the variance."""
     flat = states.reshape(len(states), -1)
     centred = flat - flat.mean(axis=0)
@@ -30,6 +41,18 @@ def turned(points: Array, towards: Array) -> Array:
     return points @ left @ right
 
 
+def views(net: LeNet5, classes: Classes) -> dict[str, View]:
+    """Every layer's projection, turned so that each class stays on the same side."""
+    states = net.forward(inputs.prepare(mnist.sample("test")[0][first_of(classes)])).after
+    found = {layer: project(states[layer]) for layer in ["input", *LAYERS]}
+    return {layer: (turned(points, found["F6"][0]), kept) for layer, (points, kept) in found.items()}
+
+
+@cache
+def untrained_views(classes: Classes) -> dict[str, View]:
+    return views(LeNet5(), classes)
+
+
 def agreeing(points: Array, labels: Array) -> int:
     """How many points have a nearest neighbour of their own class."""
     distances = np.linalg.norm(points[:, None] - points, axis=2)
@@ -42,21 +65,17 @@ class Separation(DigitWidget):
 
     def start(self) -> None:
         self.classes, self.layer, self.trained = CLASSES["4, 7, 9"], "input", True
-        self.run()
+        self.trained_views = cache(partial(views, self.net))
+        self.choose_digits()
 
-    def run(self) -> None:
-        self.chosen = np.flatnonzero(np.isin(self.labels, self.classes))[:SHOWN]
+    def choose_digits(self) -> None:
+        """All the slow work is done here, so that the layers and the weights can be compared at once."""
+        self.chosen = first_of(self.classes)
         self.marked = int(abs(self.chosen - self.index).argmin())
-        net = self.net if self.trained else LeNet5()
-        self.states = net.forward(inputs.prepare(self.images[self.chosen])).after
-        self.views = {"F6": project(self.states["F6"])}
+        self.views = {True: self.trained_views(self.classes), False: untrained_views(self.classes)}
 
-    def view(self) -> tuple[Array, float]:
-        """The layer's points, turned so that each class stays on the same side, and the variance kept."""
-        if self.layer not in self.views:
-            points, kept = project(self.states[self.layer])
-            self.views[self.layer] = turned(points, self.views["F6"][0]), kept
-        return self.views[self.layer]
+    def view(self) -> View:
+        return self.views[self.trained][self.layer]
 
     def places(self) -> Array:
         """The points on the screen, with one scale across and down."""
@@ -89,8 +108,8 @@ class Separation(DigitWidget):
         plane = self.point("plane", (SIDE, SIDE), self.scatter(labels), self.mark_nearest, hover=True)
         side = stack(
             self.choice("layer", "Layer", ["input", *LAYERS]),
-            self.choice("classes", "Classes", CLASSES, then=self.run),
-            self.toggle("trained", "Trained weights", then=self.run),
+            self.choice("classes", "Classes", CLASSES, then=self.choose_digits),
+            self.toggle("trained", "Trained weights"),
             self.slider("marked", "Ringed digit", 0, SHOWN - 1, show=lambda i: f"no. {self.chosen[i]}"),
             heatmap(self.image, f"The ringed digit, labelled {labels[self.marked]}", width=84, ink=True),
         )
@@ -102,7 +121,7 @@ class Separation(DigitWidget):
             readout(
                 f"{mark(f'{agreeing(points, labels)} of {SHOWN}')} have a nearest neighbour of their own"
                 " class in this picture.",
-                f"It shows 2 directions of {self.states[self.layer][0].size:,}, which hold"
+                f"It shows 2 directions of {prod(shades.shapes(self.net)[self.layer]):,}, which hold"
                 f" <b>{kept:.0%}</b> of the variation.",
                 announce=not self.hovering,
             ),
