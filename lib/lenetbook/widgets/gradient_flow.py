@@ -20,6 +20,7 @@ CLOSE_UP = 200, 160
 
 class GradientFlow(NetworkWidget):
     title = "Values forwards, gradients back"
+    case: object = None  # what `passes` were worked out for
 
     def start(self) -> None:
         self.order = list(reversed(shades.shapes(self.net)))
@@ -97,7 +98,9 @@ class GradientFlow(NetworkWidget):
                 shown = {"Sums": ("Its sums a", trace.before[layer][0])} | shown
         panels = {"Outputs": self.outputs(x.ravel(), dx.ravel())} if is_last else {}
         for tab, (caption, values) in shown.items():
-            panels[tab] = scaled(caption, *self.maps(layer, values), *CLOSE_UP)
+            picture = scaled(caption, *self.maps(layer, values), *CLOSE_UP)
+            is_tall = values.size == len(values)  # single units would fill a phone, if as wide as it
+            panels[tab] = row(picture) if is_tall else picture
         if stage and stage.shapes and self.backwards:
             dw = stage.weights(grads.params)
             panels["Weights"] = row(*weight_gradients(self.net, stage, dw, self.given.pattern))
@@ -107,9 +110,10 @@ class GradientFlow(NetworkWidget):
         stage, states = shades.drawn(self.net).get(self.layer), trace.after[self.layer][0]
         notes = [f"<b>{plain(self.layer)}:</b>"]
         if self.backwards:
-            notes = [f"E = {num(loss)}.", *notes, story(self.net, self.layer)]
+            notes.append(story(self.net, self.layer))
             if stage and not stage.activation and self.layer != self.order[0]:
                 notes.append("It has no activation, so what arrives is already its deltas δ.")
+            notes.append(f"The loss is E = {num(loss)}.")
         elif self.layer == self.order[0]:
             notes.append(f"The outputs and the label give the loss, E = {num(loss)}.")
         else:
@@ -122,8 +126,8 @@ class GradientFlow(NetworkWidget):
         return " ".join([*notes, shades.left_out(self.net)]).strip()
 
     def draw(self) -> str:
-        if not self.hovering:  # which changes only the step
-            self.passes = self.both_passes()
+        if self.case != (case := (self.given, self.trained, self.index, self.claim)):
+            self.case, self.passes = case, self.both_passes()
         trace, grads, loss = self.passes
         usual = "the one it reads" if self.given.labels is None else "the true one"
         claims = dict(zip(captioned([usual, *self.given.names]), range(-1, self.net.classes), strict=True))

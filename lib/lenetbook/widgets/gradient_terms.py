@@ -7,7 +7,7 @@ import numpy as np
 from lenetbook.convolution import convolve, convolve_backward
 from lenetbook.widgets.base import Widget
 from lenetbook.widgets.parts.grid import legend, numbers
-from lenetbook.widgets.parts.markup import factor, mark, num, panel, row, stack
+from lenetbook.widgets.parts.markup import factor, mark, num, panel, row, stack, tag
 
 N, K = 6, 3
 UNITS = N - K + 1
@@ -89,8 +89,9 @@ class GradientTerms(Widget):
         of_weight = self.of == "weight"
         chooser, pictures, lines = self.weight_terms(dw[0, 0]) if of_weight else self.input_terms(dx[0, 0])
         kernel = grid(self.w, "The kernel", marked=[self.weight] if of_weight else [])
+        grids = row(panel("The kernel w", kernel), chooser, *pictures)
         return self.frame(
-            stack(row(panel("The kernel w", kernel), chooser, *pictures), legend()),
+            stack(tag("div", grids, style="min-height:238px"), legend()),  # so that the buttons keep still
             [
                 self.choice("of", "The gradient of", {"a weight": "weight", "an input": "input"}),
                 self.button("shuffle", "New numbers", self.shuffle),

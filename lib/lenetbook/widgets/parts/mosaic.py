@@ -22,7 +22,6 @@ def mosaic(
     *over: str,
     width: float = 168,
     limit: float | None = None,
-    ink: bool = False,
 ) -> str:
     """A heatmap of the tiled maps, with thin lines between them."""
     values = tiled(maps, columns)
@@ -30,4 +29,4 @@ def mosaic(
     path = "".join(f"M{x} 0v{down}" for x in range(tile_across, across, tile_across))
     path += "".join(f"M0 {y}h{across}" for y in range(tile_down, down, tile_down))
     lines = tag("path", d=path or None, stroke="var(--line)", vector_effect="non-scaling-stroke")
-    return heatmap(values, label, lines, *over, width=width, limit=limit, ink=ink)
+    return heatmap(values, label, lines, *over, width=width, limit=limit)
