@@ -88,4 +88,4 @@ def test_one_change_shows_every_seed_before_and_after():
     widget.act("change", 4)
     for entry in study[3:5]:
         assert ", ".join(f"{100 * error:.2f}" for error in entry.final) in widget.html
-    assert "61,706" in widget.html and "Optimiser: SGD;" in widget.html
+    assert "61,706" in widget.html and "<b>dense output</b></mark>, SGD," in widget.html

@@ -157,10 +157,10 @@ class MistakeBrowser(NetworkWidget):
         self.cell, i = divmod(place, columns), order[place]
         controls = [
             self.choice("by_gap", "Order", {"surest first": True, "by label": False}),
-            self.toggle("captions", "Show label → answer", then=partial(setattr, self, "revealed", None)),
             self.slider("page", "Sheet", 1, sheets, show=lambda n: f"{n} of {sheets}") if sheets > 1 else "",
         ]
         caption = f"{len(labels):,} mistake{'s' * (len(labels) > 1)} {among}: <b>pick one</b>"
         detail = tag("div", self.detail(found, i, answers[i], gaps[i]), style="width:268px;max-width:100%")
-        sheet = panel(caption, self.sheet(found, order, answers, columns, place))
+        toggle = self.toggle("captions", "Show label → answer", then=partial(setattr, self, "revealed", None))
+        sheet = panel(caption, self.sheet(found, order, answers, columns, place), toggle)
         return self.frame(row(sheet, detail), [*controls, networks], [], detail=self.refusal())

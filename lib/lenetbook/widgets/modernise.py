@@ -5,18 +5,19 @@ import numpy as np
 from lenetbook import experiments, palette
 from lenetbook.widgets.base import Widget
 from lenetbook.widgets.parts.curve import Plot, key
-from lenetbook.widgets.parts.markup import mark, num, panel, readout, row, stack, table
+from lenetbook.widgets.parts.markup import mark, num, panel, readout, stack, table
 
-# What each change replaces: the part, what it was in our LeNet-5, and what it becomes.
+# What each change replaces, and what it puts there.
 PARTS = {
-    "ReLU": ("Activation", "scaled tanh", "ReLU"),
-    "max pooling": ("S2 and S4", "subsampling", "max pooling"),
-    "dense C3": ("C3", "Table I", "all 96 kernels"),
-    "softmax": ("Output", "RBF, MAP loss", "dense, softmax"),
-    "Adam": ("Optimiser", "SGD", "Adam"),
-    "distortions": ("Digits", "as they are", "distorted"),
+    "ReLU": ("squashing", "ReLU"),
+    "max pooling": ("subsampling", "max pooling"),
+    "dense C3": ("Table I", "all 96 kernels in C3"),
+    "softmax": ("prototypes", "dense output"),
+    "Adam": ("SGD", "Adam"),
+    "distortions": ("plain digits", "distorted digits"),
 }
 COLOURS = {"before": palette.NEUTRAL, "after": palette.HIGHLIGHT}
+SIZE = 380, 250  # of each plot
 
 
 class OneChange(Widget):
@@ -31,7 +32,7 @@ class OneChange(Widget):
         """Every seed's final error, for the steps so far."""
         finals = 100 * np.array([entry.final for entry in self.entries])
         span = (0.4, float(finals.max()) + 0.1)
-        plot = Plot((-0.5, len(finals) - 0.5), span, "changes made", "final test error, %")
+        plot = Plot((-0.5, len(finals) - 0.5), span, "changes made", "final test error, %", SIZE)
         so_far = finals[: self.change + 1]
         plot.line(range(len(so_far)), so_far.mean(axis=1), palette.NEUTRAL, 1)
         for step, errors in enumerate(so_far):
@@ -41,7 +42,7 @@ class OneChange(Widget):
         return plot.draw("The final test error of every seed, after each change so far")
 
     def curves(self, pair: list[experiments.Entry]) -> str:
-        plot = Plot((0, pair[0].passes), (0, 4), "passes", "test error, %")
+        plot = Plot((0, pair[0].passes), (0, 4), "passes", "test error, %", SIZE)
         for entry, colour in zip(pair, COLOURS.values(), strict=False):
             for errors in entry.test_errors:
                 passes = np.linspace(0, entry.passes, len(errors) + 1)[1:]
@@ -52,10 +53,10 @@ class OneChange(Widget):
         """Each part as it now is, with the latest change marked."""
         parts = []
         for step, entry in enumerate(self.entries[1:], start=1):
-            part, old, new = PARTS[entry.name]
-            now = mark(f"{old} → <b>{new}</b>") if step == self.change else new if step < self.change else old
-            parts.append(f"{part}: {now}")
-        return "; ".join(parts) + "."
+            old, new = PARTS[entry.name]
+            latest = mark(f"{old} → <b>{new}</b>")
+            parts.append(latest if step == self.change else new if step < self.change else old)
+        return f"With {', '.join(parts)}."
 
     def draw(self) -> str:
         pair = self.entries[max(self.change - 1, 0) : self.change + 1]  # at first there is only a "before"
@@ -68,8 +69,9 @@ class OneChange(Widget):
         ]
         if not self.change:
             rows.append(["after", "?", "?", "?"])
+        plots = {"At the end": self.overview(), "During training": self.curves(pair)}
         return stack(
-            row(panel("During training", self.curves(pair)), panel("At the end", self.overview())),
+            self.panels("view", {name: panel(name, plot) for name, plot in plots.items()}),
             key(COLOURS),
             self.choice("change", "Make the changes, up to", changes),
             table("The two sets of runs", ["Runs", "Parameters", "Rate", "Errors, %"], rows, marked=1),
