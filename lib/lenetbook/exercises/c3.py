@@ -42,7 +42,7 @@ CHECKS = {
     ),
     "parameters": Number(
         12 * (4 * 9 + 1),
-        "The table has 48 marks, and each mark is a kernel.",
+        "The table has 48 crosses, and each cross is a kernel.",
         {
             12 * (8 * 9 + 1): "That is with every link present. Each map reads only four channels.",
             12 * (9 + 1): "A map needs a separate kernel for each channel that it reads.",

@@ -36,12 +36,12 @@ CHECKS = {
         layers,
         "Twelve rows of seven, through the right function.",
         {
-            lambda x, w, b: scrambled(
-                A * np.tanh(w @ x + b)
-            ): "Compare each line with the chapter: what is f?",
-            lambda x, w, b: scrambled(
-                picture(x, w, b)
-            ): "The states are right. Where should unit 1 be drawn?",
+            lambda x, w, b: scrambled(A * np.tanh(w @ x + b)): (
+                "Compare each line with the chapter: what is f?"
+            ),
+            lambda x, w, b: scrambled(picture(x, w, b)): (
+                "The states are right. Where should unit 1 be drawn?"
+            ),
             lambda x, w, b: picture(x, w / S, b / S): "The layout is right. Is anything missing from f?",
         },
         "The states are 1.7159 tanh(2a/3), and the first seven of them make the top row.",

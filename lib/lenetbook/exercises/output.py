@@ -50,9 +50,9 @@ CHECKS = {
         batches,
         "The nearest prototype wins.",
         {
-            lambda x, w: total_first(x, w).argmax(
-                axis=1
-            ): "Does a good match give a large output or a small one?",
+            lambda x, w: total_first(x, w).argmax(axis=1): (
+                "Does a good match give a large output or a small one?"
+            ),
             lambda x, w: total_first(x, w).argmin(axis=1): "Can a positive difference cancel a negative one?",
             lambda x, w: rbf(x, w).argmax(axis=1): "The penalties are right. Which of them wins?",
         },

@@ -53,9 +53,9 @@ CHECKS = {
         {
             lambda image: np.pad(too_faint(image), 2): "Both bugs are still there. Start with the corner.",
             lambda image: too_faint(inputs.pad(image)): "The border is right now. Does 255 become 1.175?",
-            lambda image: np.pad(
-                inputs.normalise(image), 2
-            ): "The ink is right now. Is the border background?",
+            lambda image: np.pad(inputs.normalise(image), 2): (
+                "The ink is right now. Is the border background?"
+            ),
         },
         "Background, the border included, should be −0.1, and full ink 1.175.",
     ),

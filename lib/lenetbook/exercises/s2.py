@@ -1,6 +1,6 @@
 """Checks for chapter 10."""
 
-import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from lenetbook import layers
 from lenetbook.arrays import Array
@@ -13,7 +13,7 @@ def max_pool(x: Array) -> Array:
 
 def overlapping(x: Array) -> Array:
     """The blocks start one cell apart, not two."""
-    windows = np.lib.stride_tricks.sliding_window_view(x, (2, 2))
+    windows = sliding_window_view(x, (2, 2))
     return windows.max(axis=(2, 3))[: x.shape[0] // 2, : x.shape[1] // 2]
 
 
@@ -52,11 +52,9 @@ CHECKS = {
         maps,
         "The blocks tile the map, and a negative value can win.",
         {
-            lambda x: np.maximum(overlapping(x), 0): "Which rows should the unit in row 1 read?",
+            lambda x: overlapping(x).clip(0): "Which rows should the unit in row 1 read?",
             overlapping: "Negative values are right now. Which rows should the unit in row 1 read?",
-            lambda x: np.maximum(
-                max_pool(x), 0
-            ): "The blocks are right. What if all four values are negative?",
+            lambda x: max_pool(x).clip(0): "The blocks are right. What if all four values are negative?",
         },
         "Each unit is the largest of its own 2×2 block.",
     ),
@@ -65,10 +63,9 @@ CHECKS = {
         lambda _: [(1,), (2,), (3,), (4,)],
         "The coefficient sets how sharp the vote is, and the bias how many must agree.",
         {
-            lambda m: (
-                2,
-                -1 - 2 * m,
-            ): "This needs m + 1 inputs to be on. The state should be +1 at a total of m.",
+            lambda m: (2, -1 - 2 * m): (
+                "This needs m + 1 inputs to be on. The state should be +1 at a total of m."
+            ),
             lambda m: (2, 2 * m - 1): "The bias has the wrong sign: it must hold the unit down.",
             lambda m: (1 - 2 * m, 2): "Return the coefficient first.",
         },

@@ -36,7 +36,7 @@ CHECKS = {
             lambda layers: field(layers[::-1]): "Start from the last layer, and work back to the input.",
             lambda layers: field([(k, 1) for k, _ in layers]): "The strides matter too.",
         },
-        "Start with a width of 1, and apply (m − 1)s + k for each layer, last layer first.",
+        "Start with a width of 1, and apply (width − 1) × s + k for each layer, last layer first.",
     ),
     "depth": Number(
         8,
@@ -46,6 +46,6 @@ CHECKS = {
             7.75: "Layers come whole. Round up.",
             3: "The widths add; they do not multiply.",
         },
-        "With a stride of 1, each layer turns a width m into m + 4.",
+        "With a stride of 1, each layer adds 4 to the width.",
     ),
 }
