@@ -35,7 +35,7 @@ def after(widget, **actions):
     ("kind", "actions", "expected"),
     [
         (S2Explorer, {"map": 4, "unit": (5, 8)}, SEEN["S2"][4, 5, 8]),
-        (C3Explorer, {"column12": None, "unit": (2, 7)}, SEEN["C3"][12, 2, 7]),
+        (C3Explorer, {"column": (0, 12), "unit": (2, 7)}, SEEN["C3"][12, 2, 7]),
         (C5Favourites, {"unit": (2, 5)}, SEEN["C5"][29, 0, 0]),
         (F6Explorer, {"unit": (4, 2)}, SEEN["F6"][30]),
         (F6Explorer, {"columns": 2, "unit": (4, 2)}, SEEN["F6"][50]),
@@ -52,7 +52,7 @@ def test_the_poolings_are_of_the_picked_block():
 
 
 def test_cutting_a_link_removes_one_kernel_and_its_term():
-    widget = after(C3Explorer(NET, 3), **{"link1-6": None, "unit": (4, 4)})
+    widget = after(C3Explorer(NET, 3), map=6, reads1=False, unit=(4, 4))
     cut = NET.copy()
     cut.params["C3.weight"][6, 1] = 0
     assert f"<b>{num(cut.feature_maps(IMAGES[3])['C3'][6, 4, 4])}</b>" in widget.html

@@ -103,4 +103,4 @@ def test_groups_have_torchs_parameters_and_always_divide_the_maps():
             widget.act("groups", choice)
             layer = torch.nn.Conv2d(C, M, 3, groups=widget.groups, bias=bias)
             assert f"<mark>{sum(p.numel() for p in layer.parameters()):,}</mark>" in widget.html
-            assert widget.html.count(">×</text>") == layer.weight[..., 0, 0].numel()
+            assert widget.html.count("l6 6m0-6l-6 6") == layer.weight[..., 0, 0].numel()

@@ -12,6 +12,7 @@ from lenetbook.widgets.blueprint import Blueprint
 from lenetbook.widgets.bumps import CURVES, Bumps
 from lenetbook.widgets.bumps import X as ACROSS
 from lenetbook.widgets.overfit import Overfit, mislabelled_moons
+from lenetbook.widgets.parts import reach
 from lenetbook.widgets.parts.node_maps import corner
 from lenetbook.widgets.playground import EXPERIMENTS, SIDE, Playground
 from lenetbook.widgets.preparation import Preparation
@@ -143,9 +144,10 @@ def test_the_blueprints_field_grows_with_depth_and_holds_the_chosen_pixel(layer,
     for pixel in [(0, 0), (11, 20), (31, 4)]:
         assert ("pixel" in widget.controls) == (side < 32)
         widget.pixel = pixel
-        field = widget.field(widget.layer, widget.nearest(widget.layer))["input"]
-        assert pixel[0] in field.rows and pixel[1] in field.columns
-    assert widget.field("C3", (0, 0))["S2"].maps == list(range(6))
+        node = widget.nearest(widget.layer) if side < 32 else (0, 0)
+        seen = reach.field(widget.net, (widget.layer, 0, *node))["input"]
+        assert widget.field() == seen.box and pixel[0] in seen.rows and pixel[1] in seen.columns
+    assert reach.field(widget.net, ("C3", 15, 0, 0))["S2"].maps == list(range(6))  # the map in front
 
 
 def test_overfit_follows_the_gradient_of_its_thinned_and_penalised_loss():
@@ -206,6 +208,9 @@ def test_the_counts_are_the_distinct_weights_and_only_sharing_follows_the_ink(ki
 
 def test_preparation_ends_on_the_networks_input():
     widget = Preparation()
+    top, left, height, width = widget.extent()
+    assert (top, height) == (6, 20) and widget.grey()[top:26, left : left + width].sum() == widget.image.sum()
+    widget.act("stage", 1)
     assert "Row 9, column 18: grey level <mark>229</mark>" in widget.html
     widget.act("stage", 3)
     assert f"<mark>{inputs.prepare(widget.image)[0, 0, 11, 20]:.3f}</mark>" in widget.html

@@ -60,8 +60,7 @@ class NetworkBuilder(LayerEditor):
         self.classes = self.classes if names is None else len(names)
         self.live: LiveRun | None = None
         self.before: LiveRun | None = None
-        self.view, self.example, self.failure = "Sizes", 0, ""
-        self.seed, self.batches = 0, 0  # of the run
+        self.view, self.example = "Sizes", 0
         self.use_preset(next(iter(self.presets)))
         super().__init__()
 
@@ -82,7 +81,7 @@ class NetworkBuilder(LayerEditor):
     def edited(self) -> None:
         """The weights belong to the old design, so its run ends. Its curve stays, for comparison."""
         self.before, self.live, self.playing, self.failure = self.live or self.before, None, False, ""
-        self.seed, self.batches = 0, 0
+        self.seed, self.batches = 0, 0  # of the run
         self.view = "Code" if self.view == "Code" else "Sizes"
 
     # Training.
@@ -177,7 +176,7 @@ class NetworkBuilder(LayerEditor):
         def show(i: int) -> str:
             return f"no. {i} (label {plain(live.given.names[live.labels[live.held[i]]], 12)})"
 
-        return self.slider("example", "Validation", 0, min(len(live.held), 100) - 1, show=show)
+        return self.slider("example", "Validation pattern", 0, min(len(live.held), 100) - 1, show=show)
 
     def totals(self, fitted: list[Fitted]) -> str:
         parameters, connections = sum(p.parameters for p in fitted), sum(p.connections for p in fitted)
@@ -228,12 +227,11 @@ class NetworkBuilder(LayerEditor):
             self.button(f"preset{i}", name, partial(self.use_preset, name))
             for i, name in enumerate(self.presets)
         ]
+        steady = tag("div", picture, style=f"min-height:{196 if editor else 322}px")  # so nothing below moves
         return stack(
-            tight(*buttons),
-            tag(
-                "div", picture, style=f"min-height:{196 if editor else 322}px"
-            ),  # so that nothing below moves
-            tag("div", editor, hidden=not editor),
             tight(*sides, *presets),
+            tight(*buttons),
+            steady,
+            tag("div", editor, hidden=not editor),
             readout(*lines, announce=not self.playing),
         )

@@ -10,7 +10,7 @@ from lenetbook.convolution import convolve
 from lenetbook.layers import A, squash
 from lenetbook.widgets.digit import DigitWidget
 from lenetbook.widgets.parts.grid import heatmap, legend, numbers, unfilled
-from lenetbook.widgets.parts.markup import columns, num, panel, stack, tag
+from lenetbook.widgets.parts.markup import bar, columns, panel, tag
 from lenetbook.widgets.parts.sliding import sliding
 from lenetbook.widgets.parts.sums import added
 from lenetbook.widgets.scanning import Scanning
@@ -38,7 +38,8 @@ class C1Explorer(Scanning, DigitWidget):
         for m, (kernel, values) in enumerate(zip(kernels, maps, strict=True)):
             small = heatmap(kernel, f"Kernel {m}", width=35, limit=2)
             large = heatmap(values, f"Map {m}", unfilled(values.shape, self.filled), width=76, limit=A)
-            choose = self.option("kernel", m, f"Kernel {m} and its map", then=self.use_trained)
+            # No hover: it would hide a kernel that the reader has made.
+            choose = self.option("kernel", m, f"Kernel {m} and its map", then=self.use_trained, hover=False)
             items.append(tag(f"div {choose}", tag("div", m, small, class_="lw-legend"), large))
         return panel("Six kernels, six maps", tag("div", *items, class_="lw-gallery lw-threes"), legend(A))
 
@@ -54,7 +55,7 @@ class C1Explorer(Scanning, DigitWidget):
 
     def editor(self) -> str:
         i, j = self.entry
-        controls = stack(
+        controls = bar(
             self.slider("weight", f"Weight [{i}, {j}]", -3, 3, 0.05, at=(self.w, (i, j))),
             self.slider("bias", "Bias", -3, 3, 0.05),
             tag(
@@ -64,7 +65,7 @@ class C1Explorer(Scanning, DigitWidget):
                 class_="lw-buttons",
             ),
         )
-        return tag("div", controls, style="flex:none;width:150px")
+        return tag("div", controls, style="flex:0 0 min(150px,30cqw)")
 
     def draw(self) -> str:
         (r, c), x = self.unit, inputs.prepare(self.image).astype(float)
@@ -86,14 +87,10 @@ class C1Explorer(Scanning, DigitWidget):
             ink=True,
         )
         top = columns(self.pick_unit(scene), self.all_six(kernels[:, 0], maps))
-        state = maps[self.kernel, r, c]
         rows = [*(window * self.w).sum(axis=1), self.bias]
         return self.frame(
             top,
             [self.scanner(pace=(2, 14, 84)), self.digit_slider()],
-            [
-                f"The five rows of products, and the bias: <i>a</i> = {added(rows)}",
-                f"The unit at row {r}, column {c}: <i>f</i>({num(a)}) = <b>{num(state)}</b>",
-            ],
-            detail=columns(self.terms(window), self.editor()),
+            [f"The five rows of products, and the bias: <i>a</i> = {added(rows)}", self.outcome(a)],
+            detail=columns(self.editor(), self.terms(window)),
         )

@@ -9,15 +9,15 @@ from lenetbook.convolution import convolve
 from lenetbook.layers import A, squash
 from lenetbook.lenet5 import TABLE_I
 from lenetbook.widgets.digit import DigitWidget
+from lenetbook.widgets.parts.crosses import CELL, crosses
 from lenetbook.widgets.parts.grid import box, heatmap, legend, numbers, unfilled
-from lenetbook.widgets.parts.markup import columns, num, panel, row, stack, tag
+from lenetbook.widgets.parts.markup import columns, num, panel, row, stack, svg, tag
 from lenetbook.widgets.parts.motion import glide
 from lenetbook.widgets.parts.pixels import full_scale
 from lenetbook.widgets.parts.sums import added
 from lenetbook.widgets.scanning import Scanning
 
-CELL = "display:grid;place-items:center;height:22px;font-size:12px;box-shadow:0 0 0 .5px var(--line);"
-GRID = "display:grid;justify-content:center;justify-items:{};gap:{}px;grid-template-columns:repeat({})"
+SIX = "display:grid;justify-content:center;gap:5px;grid-template-columns:repeat(6,minmax(0,84px))"
 
 
 class C3Explorer(Scanning, DigitWidget):
@@ -25,29 +25,21 @@ class C3Explorer(Scanning, DigitWidget):
     shape = (10, 10)
 
     def start(self) -> None:
-        self.map, self.channel = 0, 0
+        self.map, self.channel, self.unit = 0, 0, (1, 5)  # the unit that the chapter works out
         self.restore()
-        self.unit = divmod(int(self.partial_maps(self.below()).sum(axis=0).argmax()), 10)
         self.finish()
 
     def restore(self) -> None:
         self.table = TABLE_I.copy()
 
-    def choose(self, m: int) -> None:
-        self.map = m
+    def point_at(self, across: float, _down: float) -> None:
+        self.map = int(across)
         self.find_channel()
 
     def find_channel(self) -> None:
         """The numbers on show should be those of a channel that the map reads."""
         if not self.table[self.channel, self.map]:
             self.channel = int(self.table[:, self.map].argmax())
-
-    def switch(self, i: int, m: int) -> None:
-        self.table[i, m] = not self.table[i, m]
-        self.map, self.channel = m, i
-
-    def below(self) -> np.ndarray:
-        return self.net.feature_maps(self.image)["S2"]
 
     def kernels(self) -> np.ndarray:
         """The chosen map's six kernels, with zeros where there is no link."""
@@ -58,21 +50,10 @@ class C3Explorer(Scanning, DigitWidget):
         return convolve(x[None], np.eye(6)[:, :, None, None] * self.kernels())[0]
 
     def links(self) -> str:
-        """Table I. A heading chooses a map, and a cell switches a link."""
-        cells = [tag("span")]
-        for m in range(16):
-            button = self.action(f"column{m}", f"Show C3 map {m}", partial(self.choose, m), m == self.map)
-            shade = "var(--lit);font-weight:650" if m == self.map else "var(--wash)"
-            cells.append(tag(f"span {button}", m, style=f"{CELL}background:{shade}"))
-        for i, line in enumerate(self.table):
-            cells.append(tag("span", i, style=CELL + "box-shadow:none"))
-            for m, linked in enumerate(line):
-                label = f"Link from S2 map {i} to C3 map {m}"
-                button = self.action(f"link{i}-{m}", label, partial(self.switch, i, m), linked)
-                style = CELL + ("background:var(--lit)" if m == self.map else "")
-                cells.append(tag(f"span {button}", "×" if linked else "", style=style))
-        style = GRID.format("stretch", 0, "17,minmax(0,23px)")
-        return tag("div", *cells, style=style, role="group", aria_label="Table I")
+        """Table I as it stands. The keyboard has the slider to choose a column."""
+        label = f"Table I. C3 map {self.map} reads S2 maps {np.flatnonzero(self.table[:, self.map]).tolist()}"
+        table = tag("g", crosses(self.table, [(0, self.map, 6, 1)]), transform="translate(16 20)")
+        return self.point("column", (16, 1), svg(17 + 16 * CELL, 21 + 6 * CELL, label, table), self.point_at)
 
     def terms(self, x: np.ndarray, parts: np.ndarray, limit: float) -> str:
         """A column for each map of S2: the map, its kernel and their partial map."""
@@ -81,8 +62,7 @@ class C3Explorer(Scanning, DigitWidget):
         hidden, items = unfilled(self.shape, self.filled), []
         for i, linked in enumerate(self.table[:, self.map]):
             window, unit = (glide(c, r, box(0, 0, k, k)) if linked else "" for k in (5, 1))
-            pictures = panel(
-                "",
+            pictures = stack(
                 heatmap(x[i], f"S2 map {i}", window, width=76, limit=A),
                 heatmap(parts[i], f"Partial map {i}", hidden, unit, width=76, limit=limit),
             )
@@ -95,7 +75,7 @@ class C3Explorer(Scanning, DigitWidget):
             value = tag("div", num(parts[i, r, c]) if linked else "no link", style="padding:0")
             heading = tag("div", switch, kernel, class_="lw-legend")
             items.append(tag("div", heading, shaded, value, class_="lw-gallery", style="width:100%"))
-        grid = tag("div", *items, style=GRID.format("center", 5, "6,minmax(0,84px)"))
+        grid = tag("div", *items, style=SIX)
         return panel("Downwards: a kernel, the map of S2 that it reads, and their partial map", grid)
 
     def result(self, a: np.ndarray, limit: float) -> str:
@@ -114,7 +94,7 @@ class C3Explorer(Scanning, DigitWidget):
         panels = {
             "Window": panel(f"The window on S2 map {self.channel}", grid(window, "The window", limit=A)),
             "Kernel": panel("Its kernel", grid(kernel, "The kernel")),
-            "Table I": panel("Table I: <b>choose a column, or switch a link</b>", self.links()),
+            "Table I": panel("Table I: <b>choose a map of C3</b>", self.links()),
         }
         return self.panels("numbers", panels, "×")
 
@@ -124,7 +104,7 @@ class C3Explorer(Scanning, DigitWidget):
         return layer.parameters, layer.connections
 
     def draw(self) -> str:
-        (r, c), x = self.unit, self.below()
+        (r, c), x = self.unit, self.net.feature_maps(self.image)["S2"]
         parts, bias = self.partial_maps(x), self.net.params["C3.bias"][self.map]
         a = parts.sum(axis=0) + bias
         limit = max(full_scale(a), full_scale(parts))
@@ -148,8 +128,8 @@ class C3Explorer(Scanning, DigitWidget):
             ],
             [
                 products,
-                f"Partial maps, then the bias: a = {added(terms, marked=True)}",
-                f"The unit at row {r}, column {c}: f({num(a[r, c])}) = <b>{num(squash(a[r, c]).item())}</b>",
+                f"Partial maps, then the bias: <i>a</i> = {added(terms, marked=True)}",
+                self.outcome(a[r, c]),
                 f"{self.table.sum()} kernels × 25 + 16 biases = <b>{parameters:,}</b> parameters."
                 f" At 100 positions, they make <b>{connections:,}</b> connections.",
             ],

@@ -35,15 +35,17 @@ class C5Favourites(DigitWidget):
         by_class = numbers(means, "Mean state by class", decimals=1, limit=A, top=list("0123456789"))
         return self.frame(
             columns(
-                panel("Input", heatmap(self.image, "The digit", width=112, ink=True)),
-                panel("C5: <b>pick a unit</b>", self.pick("unit", "Unit", GRID, states), legend(A)),
+                stack(
+                    self.digit_chooser(),
+                    panel("C5: <b>pick a unit</b>", self.pick("unit", "Unit", GRID, states), legend(A)),
+                ),
                 stack(
                     self.examples(f"Highest sums in {SEARCHED} test digits", order[::-1][:SHOWN], a),
                     self.examples("Lowest sums", order[:SHOWN], a),
                     panel(f"Unit {u}: its mean state for each class", by_class),
                 ),
             ),
-            [self.digit_slider()],
+            [],
             [
                 f"On this digit, unit {u} has the sum {mark(num(here[u]))}"
                 f" and the state <b>{num(squash(here[u]).item())}</b>."

@@ -5,8 +5,8 @@ import numpy as np
 from lenetbook.layers import A
 from lenetbook.widgets.digit import DigitWidget
 from lenetbook.widgets.parts.curve import Plot
-from lenetbook.widgets.parts.grid import box, heatmap, legend
-from lenetbook.widgets.parts.markup import columns, mark, num, panel, stack, tag
+from lenetbook.widgets.parts.grid import area, box, heatmap, legend
+from lenetbook.widgets.parts.markup import columns, mark, num, panel, stack
 
 JUMP = 4  # pixels from one position of C5 to the next
 
@@ -41,7 +41,7 @@ class C5Strip(DigitWidget):
         widths = " → ".join(str(seen[layer].shape[-1]) for layer in ("input", "C1", "S2", "C3", "S4", "C5"))
         width = 150 * x.shape[1] / 32
         # The pointer is measured against the windows' centres, so that the window stays under it.
-        centres = tag("rect", x=16 - JUMP / 2, width=JUMP * len(y), height=32, fill="none", data_area="")
+        centres = area(0, 16 - JUMP / 2, 32, JUMP * len(y))
 
         strip = heatmap(
             x, "The strip, and what C5 sees of it", box(0, JUMP * p, 32, 32), centres, width=width, limit=A
@@ -57,10 +57,7 @@ class C5Strip(DigitWidget):
             legend(A),
         )
         return self.frame(
-            stack(
-                panel("Input: <b>drag the window</b>", self.pick("place", "Window", (1, len(y)), strip)),
-                columns(maps, panel("The digit read at each position", self.answers(y))),
-            ),
+            panel("Input: <b>drag the window</b>", self.pick("place", "Window", (1, len(y)), strip)),
             controls,
             [
                 f"Widths, from the input to C5: {widths}",
@@ -68,4 +65,5 @@ class C5Strip(DigitWidget):
                 f" {JUMP * p} to {JUMP * p + 31}.",
                 f"The network reads {mark(str(y[p].argmin()))} with penalty <b>{num(y[p].min(), 1)}</b>.",
             ],
+            detail=columns(maps, panel("The digit read at each position", self.answers(y))),
         )

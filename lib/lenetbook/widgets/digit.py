@@ -5,6 +5,8 @@ from typing import Any
 from lenetbook import inputs, mnist
 from lenetbook.lenet5 import LeNet5
 from lenetbook.widgets import given
+from lenetbook.widgets.parts.grid import heatmap
+from lenetbook.widgets.parts.markup import tag
 from lenetbook.widgets.showing import NetworkWidget
 
 
@@ -14,6 +16,12 @@ class DigitWidget(NetworkWidget):
     def __init__(self, net: Any = None, index: int = 0) -> None:
         self.labels = mnist.sample("test")[1]
         super().__init__(None if net is None else self.lenet5(net), index)
+
+    def digit_chooser(self) -> str:
+        """The digit beside its slider, so that they stay together on a phone."""
+        digit = heatmap(self.image, "The digit", width=84, ink=True)
+        style = "flex-wrap:nowrap;align-items:center"
+        return tag("div", digit, self.digit_slider(), class_="lw-bar", style=style)
 
     def lenet5(self, source: Any) -> LeNet5:
         try:

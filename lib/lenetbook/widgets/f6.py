@@ -47,14 +47,13 @@ class F6Explorer(DigitWidget):
         terms = abreast(
             vector("C5's states", x), vector("× weights", weights), vector("= products", products)
         )
-        digit = panel("Input", heatmap(self.image, "The digit", width=112, ink=True))
         return self.frame(
-            columns(stack(digit, terms), stack(pictures, legend(A))),
-            [self.digit_slider(), self.choice("columns", "Units in a row", [6, 7, 12], then=self.rewind)],
+            columns(stack(self.digit_chooser(), terms), stack(pictures, legend(A))),
+            [self.choice("columns", "Units in a row", [6, 7, 12], then=self.rewind)],
             [
                 f"The positive products come to {num(products[products > 0].sum())},"
                 f" and the negative ones to {num(products[products < 0].sum())}.",
-                f"All 120, plus the bias: a = {added([products.sum(), bias], marked=True)}",
-                f"Unit {i}: f({num(a)}) = <b>{num(squash(a).item())}</b>",
+                f"All 120, plus the bias: <i>a</i> = {added([products.sum(), bias], marked=True)}",
+                f"Unit {i}: <i>f</i>({num(a)}) = <b>{num(squash(a).item())}</b>",
             ],
         )

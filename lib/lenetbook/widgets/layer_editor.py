@@ -115,7 +115,7 @@ class LayerEditor(Widget):
     """Edits layer number `chosen` of `design`, and calls `edited` after every change."""
 
     design: Design
-    chosen, more, square = 0, False, True
+    chosen, square = 0, True
 
     def edited(self) -> None:
         raise NotImplementedError

@@ -19,8 +19,9 @@ class OutputExplorer(DigitWidget):
     title = "The output: which prototype is nearest?"
 
     def start(self) -> None:
-        self.cell = (0, 0)
-        self.digit = int(self.net.outputs(self.image).argsort()[1])  # the runner-up has more to show
+        seen = self.net.feature_maps(self.image)
+        self.digit = int(seen["output"].argsort()[1])  # the runner-up has more to show
+        self.cell = divmod(int(abs(seen["F6"] - PROTOTYPES[self.digit]).argmax()), 7)  # the worst match
 
     def prototypes(self) -> str:
         def button(i: int) -> str:
@@ -50,12 +51,9 @@ class OutputExplorer(DigitWidget):
         return self.frame(
             columns(
                 stack(panel("<b>Choose a prototype</b>", self.prototypes()), cells, legend()),
-                stack(
-                    panel("Input", heatmap(self.image, "The digit", width=112, ink=True)),
-                    panel("Penalties: smallest wins", chart),
-                ),
+                stack(self.digit_chooser(), panel("Penalties: smallest wins", chart)),
             ),
-            [self.digit_slider()],
+            [],
             [
                 f"One cell: {equals(square, squares[self.cell], marked=True)}",
                 f"All 84: y<sub>{self.digit}</sub> = <b>{num(squares.sum(), 1)}</b>",

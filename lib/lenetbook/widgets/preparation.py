@@ -22,7 +22,7 @@ class Preparation(DigitWidget):
     title = "From handwriting to 1,024 numbers"
 
     def start(self) -> None:
-        self.stage, self.pixel = "centre", (11, 20)  # the pixel's place in the 32x32 input
+        self.stage, self.pixel = "fit", (11, 20)  # the pixel's place in the 32x32 input
 
     def ink_box(self) -> tuple[int, int, int, int]:
         """The top, left, height and width of the ink, in the 28x28 image."""
@@ -35,10 +35,18 @@ class Preparation(DigitWidget):
 
     def extent(self) -> tuple[int, int, int, int]:
         """The part of the final 32x32 square that exists at this stage."""
-        top, left, height, width = self.ink_box()
-        if self.stage == "fit":
-            return top + 2, left + 2, height, width
+        if self.stage == "fit":  # not yet centred by its mass, so its box is drawn in the middle
+            _, _, height, width = self.ink_box()
+            return (32 - height) // 2, (32 - width) // 2, height, width
         return (2, 2, 28, 28) if self.stage == "centre" else (0, 0, 32, 32)
+
+    def grey(self) -> Array:
+        """The 32x32 grey levels, with the digit where this stage has it."""
+        grey = inputs.pad(self.image).astype(float)
+        if self.stage != "fit":
+            return grey
+        move = np.subtract(self.extent()[:2], self.ink_box()[:2]) - 2  # less the border
+        return np.roll(grey, move.tolist(), axis=(0, 1))
 
     def explain(self, values: Array) -> str:
         if self.stage == "fit":
@@ -67,7 +75,7 @@ class Preparation(DigitWidget):
         )
 
     def draw(self) -> str:
-        grey, rescaled = inputs.pad(self.image).astype(float), self.stage == "rescale"
+        grey, rescaled = self.grey(), self.stage == "rescale"
         values = inputs.normalise(grey) if rescaled else grey
         r, c = self.pixel
         top, left = min(max(r - 3, 0), 25), min(max(c - 3, 0), 25)

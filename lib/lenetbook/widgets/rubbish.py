@@ -7,11 +7,11 @@ from lenetbook.losses import softmax
 from lenetbook.widgets.digit import DigitWidget
 from lenetbook.widgets.parts.bars import bars
 from lenetbook.widgets.parts.curve import Plot, key
-from lenetbook.widgets.parts.grid import heatmap
-from lenetbook.widgets.parts.markup import bar, mark, num, panel, readout, row, stack
+from lenetbook.widgets.parts.markup import columns, mark, num, panel, stack
 
 DIGITS = 100  # drawn as dots
 LARGEST = 50  # of j, and of the penalties on the plot
+AXES = "correct penalty y<sub>D</sub>", "pull, 1 − p<sub>D</sub>"
 
 
 class RubbishClass(DigitWidget):
@@ -26,13 +26,7 @@ class RubbishClass(DigitWidget):
         correct = np.arange(len(p)), self.labels[: len(p)]
         penalty, pull = self.y[correct], 1 - p[correct]
 
-        plot = Plot(
-            (-1, LARGEST + 1),
-            (-0.05, 1.08),
-            "correct penalty y<sub>D</sub>",
-            "pull, 1 − p<sub>D</sub>",
-            (330, 230),
-        )
+        plot = Plot((-1, LARGEST + 1), (-0.05, 1.08), *AXES, (360, 260))
         along, placed = np.linspace(0, LARGEST, 201), penalty.clip(max=LARGEST)
         plot.line([0, LARGEST], [1, 1], palette.NEUTRAL, dashed=True)
         plot.line(along, 1 / (1 + np.exp(self.j - along)), palette.NEGATIVE)
@@ -42,26 +36,18 @@ class RubbishClass(DigitWidget):
 
         shares = dict(zip([*"0123456789", "rubbish"], p[self.index].tolist(), strict=True))
         label = self.labels[self.index]
-        return stack(
-            row(
-                panel(
-                    f"Each dot is one of {DIGITS} test digits",
-                    plot.draw(f"The pull rises from 0 to 1 as the penalty passes {self.j}"),
-                    curves,
-                ),
-                panel(
-                    "The green digit's probabilities",
-                    bars(shares, "Probabilities", 1, marked=str(label), width=240),
-                ),
+        picture = plot.draw(f"The pull rises from 0 to 1 as the penalty passes {self.j}")
+        pulls = panel(f"Each dot is one of {DIGITS} test digits", picture, curves)
+        chart = bars(shares, "Probabilities", 1, marked=str(label))
+        return self.frame(
+            columns(
+                stack(pulls, self.slider("j", "Rubbish penalty <i>j</i>", 1, LARGEST)),
+                stack(self.digit_chooser(), panel("This digit is the green dot. Its probabilities:", chart)),
             ),
-            bar(
-                self.slider("j", "Rubbish penalty j", 1, LARGEST),
-                self.digit_slider(),
-                heatmap(self.image, "The digit", width=56, ink=True),
-            ),
-            readout(
+            [],
+            [
                 f"This digit: y<sub>{label}</sub> = {num(penalty[self.index], 1)}, and the pull is"
                 f" 1 − {num(1 - pull[self.index])} = {mark(num(pull[self.index]))}",
                 f"The pull is under 0.1 for <b>{(pull[:DIGITS] < 0.1).sum()}</b> of the {DIGITS} digits.",
-            ),
+            ],
         )

@@ -8,7 +8,7 @@ from lenetbook.layers import A, average_pool, block_sum, max_pool, squash
 from lenetbook.widgets.digit import DigitWidget
 from lenetbook.widgets.parts.curve import Plot
 from lenetbook.widgets.parts.grid import box, heatmap, legend, numbers, unfilled
-from lenetbook.widgets.parts.markup import bar, columns, factor, num, panel, row, stack
+from lenetbook.widgets.parts.markup import bar, columns, factor, num, panel, row, stack, tag
 from lenetbook.widgets.parts.sliding import sliding
 from lenetbook.widgets.parts.sums import added, equals
 from lenetbook.widgets.scanning import Scanning
@@ -21,9 +21,8 @@ class S2Explorer(Scanning, DigitWidget):
     shape = (14, 14)
 
     def start(self) -> None:
-        self.map = 0
+        self.map, self.unit = 0, (4, 7)  # the unit that the chapter works out
         self.use_trained()
-        self.unit = divmod(int(abs(block_sum(self.source()) - 3).argmin()), 14)  # on, but not saturated
         self.finish()
 
     def use(self, coefficient: float, bias: float) -> None:
@@ -31,10 +30,6 @@ class S2Explorer(Scanning, DigitWidget):
 
     def use_trained(self) -> None:
         self.use(self.net.params["S2.weight"][self.map], self.net.params["S2.bias"][self.map])
-
-    def source(self) -> np.ndarray:
-        """The chosen map of C1, as a batch of one."""
-        return self.net.feature_maps(self.image)["C1"][None, None, self.map]
 
     def state(self, total: np.ndarray) -> np.ndarray:
         return squash(self.coefficient * total + self.bias)
@@ -51,19 +46,12 @@ class S2Explorer(Scanning, DigitWidget):
         picture = heatmap(values, f"{name} pooling", *over, width=148, limit=A)
         return panel(f"{name}: {num(values[self.unit])}", picture)
 
-    def editor(self) -> str:
-        presets = [self.button(name, name, partial(self.use, *pair)) for name, pair in PRESETS.items()]
-        return stack(
-            self.slider("coefficient", "Coefficient <i>w</i>", -3, 3, 0.05),
-            self.slider("bias", "Bias <i>b</i>", -8, 8, 0.1),
-            bar(self.button("trained", "Trained", self.use_trained), *presets),
-        )
-
     def draw(self) -> str:
-        (r, c), x = self.unit, self.source()
+        (r, c), x = self.unit, self.net.feature_maps(self.image)["C1"][None, None, self.map]  # a batch of one
         block = x[0, 0, 2 * r : 2 * r + 2, 2 * c : 2 * c + 2]
         total = block.sum()
         a = self.coefficient * total + self.bias
+        formula = f"{factor(self.coefficient)} × {factor(total)} + {factor(self.bias)}"
 
         scene = sliding(
             x[0, 0],
@@ -78,20 +66,23 @@ class S2Explorer(Scanning, DigitWidget):
             width=520,
         )
         others = row(self.pooled("Average", average_pool(x)[0, 0]), self.pooled("Max", max_pool(x)[0, 0]))
+        presets = [self.button("trained", "Trained", self.use_trained)]
+        presets += [self.button(name, name, partial(self.use, *pair)) for name, pair in PRESETS.items()]
+        sliders = bar(
+            self.slider("coefficient", "Coefficient <i>w</i>", -3, 3, 0.05),
+            self.slider("bias", "Bias <i>b</i>", -8, 8, 0.1),
+        )
         return self.frame(
             columns(self.pick_unit(scene), stack(others, legend(A))),
-            [
-                self.scanner(pace=(2, 7, 42)),
-                self.choice("map", "Map", range(6), then=self.use_trained),
-                self.digit_slider(),
-            ],
+            [tag("div", *presets, class_="lw-buttons"), self.scanner(pace=(2, 7, 42))],
             [
                 f"Total: {added(block.flat, marked=True)}",
-                "a = " + equals(f"{factor(self.coefficient)} × {factor(total)} + {factor(self.bias)}", a),
-                f"The unit at row {r}, column {c}: f({num(a)}) = <b>{num(squash(a).item())}</b>",
+                f"<i>a</i> = {equals(formula, a)}",
+                self.outcome(a),
             ],
+            more=[self.choice("map", "Map", range(6), then=self.use_trained), self.digit_slider()],
             detail=columns(
-                self.editor(),
+                tag("div", sliders, style="width:320px"),
                 self.response(total),
                 panel("The block", numbers(block, "The block", limit=A, cell=52)),
             ),

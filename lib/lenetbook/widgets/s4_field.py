@@ -43,14 +43,14 @@ class ReceptiveFields(NetworkWidget):
         return {name: reach for name, reach in found.items() if name in self.shapes}
 
     def pictures(self, trace: Trace, fields: dict[str, Reach], shared: float | None) -> list[str]:
-        panels, maps = [], self.maps()
+        panels, maps, large = [], self.maps(), 148 if len(self.shapes) <= 5 else 122
         for layer, (count, *sides) in self.shapes.items():
             m, outline, size = maps[layer], "", "–"
             if layer in fields:
                 outline, size = box(*fields[layer].box), "{2}×{3}".format(*fields[layer].box)
             name = "Input" if layer == "input" else layer
             name += f", map {m}" * (layer != "input" or count not in (1, 3))
-            side = 122 if len(self.shapes) <= 10 or layer in ("input", self.layer) else 84
+            side = large if len(self.shapes) <= 10 or layer in ("input", self.layer) else 84
             label, width = f"{name}. Marked: {size}", fitted(sides, 1.5 * side, side)
             if layer == "input" and count == 3:
                 picture, scale = self.given.picture(self.index, label, outline, width=side), ""

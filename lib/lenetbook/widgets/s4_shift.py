@@ -1,7 +1,5 @@
 """Chapter 13: how much each layer changes when the digit moves."""
 
-from functools import partial
-
 import numpy as np
 
 from lenetbook import inputs
@@ -38,14 +36,14 @@ class ShiftTolerance(DigitWidget):
         changes = {layer: moves[layer] / (self.yardstick[layer] or 1) for layer in MEASURED}
         first, second = pair["output"].argmin(axis=1)
 
-        picture = partial(heatmap, width=172, limit=A)
-
         def compare(layer: str, name: str) -> str:
             before, after = pair[layer][:, 0]
-            shown = {name: before, "shifted": after, "difference": after - before}
-            return abreast(
-                *(panel(words, picture(values, f"{layer}: {words}")) for words, values in shown.items())
+            shown = {name: before, "Shifted": after, "Difference": after - before}
+            panels = (
+                panel(words, heatmap(values, f"{layer}: {words}", width=172, limit=A))
+                for words, values in shown.items()
             )
+            return abreast(*panels)
 
         maps = stack(compare("input", "Input"), compare(self.layer, f"{self.layer}, map 0"), legend(A))
         chart = bars(changes, "Each layer's change", 1.3, marked=self.layer)
@@ -58,9 +56,9 @@ class ShiftTolerance(DigitWidget):
                 self.digit_slider(),
             ],
             [
-                f"{self.layer} changes by {num(moves[self.layer], 1)}, and two digits differ there by"
-                f" {num(self.yardstick[self.layer], 1)} on average.",
-                f"The first as a share of the second: {mark(num(changes[self.layer]))}",
+                f"In {self.layer}, the distance from before to after is {num(moves[self.layer], 1)}, and"
+                f" the typical distance between two digits is {num(self.yardstick[self.layer], 1)}.",
+                f"So its change is {mark(num(changes[self.layer]))}",
                 f"The network read {first} before the shift, and reads <b>{second}</b> after it.",
             ],
         )

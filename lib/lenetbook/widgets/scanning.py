@@ -2,7 +2,11 @@
 
 from math import prod
 
+import numpy as np
+
+from lenetbook.layers import squash
 from lenetbook.widgets.frame import Frame
+from lenetbook.widgets.parts.markup import num
 from lenetbook.widgets.state import State
 
 
@@ -27,6 +31,11 @@ class Scanning(Frame, State):
     def pick_unit(self, picture: str) -> str:
         """Choosing a unit stops the window, and shows the whole map."""
         return self.pick("unit", "Unit", self.shape, picture, then=self.finish, hover=True)
+
+    def outcome(self, a: np.ndarray) -> str:
+        """A line for the readout: the unit's sum, and what squashing makes of it."""
+        (r, c), state = self.unit, squash(a).item()
+        return f"The unit at row {r}, column {c}: <i>f</i>({num(a.item())}) = <b>{num(state)}</b>"
 
     def scanner(self, pace: tuple[float, float, float]) -> str:
         units = prod(self.shape)

@@ -6,6 +6,7 @@ import numpy as np
 
 from lenetbook import palette
 from lenetbook.widgets.base import Widget
+from lenetbook.widgets.parts.fluid import abreast
 from lenetbook.widgets.parts.grid import unfilled
 from lenetbook.widgets.parts.markup import bar, mark, num, panel, row, stack, svg, tag
 from lenetbook.widgets.parts.motion import glide
@@ -121,14 +122,15 @@ class SizeCalculator(Scanning, Widget):
             self.unit = tuple(np.minimum(self.unit, np.subtract(shape, 1) if all(shape) else 0).tolist())
             self.finish()
 
-    def settings(self, way: str, direction: Direction, size: str) -> list[str]:
-        n = self.number(f"n_{way}", size, 1, LARGEST, then=self.tie, at=(direction, "n"))
-        sliders = [
-            self.slider(f"{name}_{way}", caption, low, high, then=self.tie, at=(direction, name))
-            for name, (caption, low, high) in SETTINGS.items()
-            if (name, self.edge) != ("P", "same")
-        ]
-        return [n, *sliders]
+    def setting(self, name: str, way: str, where: str = "") -> str:
+        """The slider for one of SETTINGS, "down" or "across"."""
+        caption, low, high = SETTINGS[name]
+        place = getattr(self, way), name
+        return self.slider(f"{name}_{way}", caption + where, low, high, then=self.tie, at=place)
+
+    def settings(self, way: str, size: str) -> list[str]:
+        n = self.number(f"n_{way}", size, 1, LARGEST, then=self.tie, at=(getattr(self, way), "n"))
+        return [n, *(self.setting(name, way) for name in ("ks" if self.edge == "same" else "ksP"))]
 
     def input_picture(self) -> str:
         down, across, (r, c) = self.down, self.across, self.unit
@@ -192,24 +194,26 @@ class SizeCalculator(Scanning, Widget):
             tag("span", tag("i", style=f"width:12px;height:12px;{s}"), name) for name, s in swatches.items()
         ]
         source = panel(f"Input, {self.down['n']}×{self.across['n']}", self.input_picture())
-        across = [] if self.square else self.settings("across", self.across, "Across: width n")
         pace = 1, max(3, columns // 2), max(12, 3 * columns)
         player = bar(self.scanner(pace)) if rows * columns > 1 else ""
-        # Fixed widths keep the pictures still as the sizes change.
-        output = tag("div", self.output_picture(), style=f"width:{SIDE}px")
-        pictures = row(
-            source, output, tag("div", player, style="width:310px;min-height:112px;align-self:center")
-        )
+        pictures = stack(abreast(source, self.output_picture()), tag("div", *key, class_="lw-legend"))
+        if self.square:
+            down, across, dilations = self.settings("down", "Size n"), [], [self.setting("D", "down")]
+            formulas = [self.down.formula("Each side")]
+        else:
+            down, across = self.settings("down", "Down: height n"), self.settings("across", "Across: width n")
+            dilations = [self.setting("D", way, f" {way}") for way in ("down", "across")]
+            formulas = [self.down.formula("Height"), self.across.formula("Width")]
         return self.frame(
-            stack(pictures, tag("div", *key, class_="lw-legend")),
-            self.settings("down", self.down, "Size n" if self.square else "Down: height n"),
-            [self.down.formula("Height"), self.across.formula("Width")],
+            row(  # fixed widths keep the pictures still as the sizes change
+                tag("div", pictures, style=f"width:{2 * SIDE + 30}px"),
+                tag("div", player, style="width:310px;min-height:112px;align-self:center"),
+            ),
+            down,
+            formulas,
+            more=[*dilations, self.choice("edge", "At the edge", EDGES)],
             detail=stack(
                 tag("div", bar(*across), hidden=self.square),
-                bar(
-                    self.choice("edge", "At the edge", EDGES),
-                    self.toggle("square", "Same down and across", then=self.tie),
-                    bar(*examples),
-                ),
+                bar(self.toggle("square", "Same down and across", then=self.tie), bar(*examples)),
             ),
         )

@@ -7,7 +7,8 @@ from lenetbook.arrays import Shape
 from lenetbook.widgets.parts.markup import tag
 
 ROOM, LARGEST = (70, 104), 52  # of one sketch, and of the largest map's side
-CARD = "flex:1 0 auto;position:relative;min-width:62px;max-width:110px;padding:4px 2px;font-size:12px"
+CARD = "flex:1 0 auto;position:relative;min-width:62px;max-width:110px;padding:4px 2px;"
+CARD += "font-size:clamp(10.5px,3.3cqw,12px)"  # four to a row on a phone
 
 
 def written(shape: Shape) -> str:
