@@ -14,7 +14,7 @@ def register(subparsers: Any) -> None:
 
 
 def notebooks(args: argparse.Namespace) -> None:
-    from lenetbook.book.copies import write_copies
+    from lenetbook.cli.copies import write_copies
 
     written, kept = write_copies(args.folder)
     print(f"Wrote {len(written)} notebooks to {args.folder}.")

@@ -31,16 +31,16 @@ PROMPT = "**Your answer to question {number}.**\n\n*Double-click, and write here
 LEADS = {"rubric": "Your answer is marked on:\n\n", "working": "**Working.** ", "model": "**Model answer.** "}
 
 
-def student_notebook(source: Source, setup_cell: str | None = None) -> str:
+def student_notebook(path: Path, setup_cell: str | None = None) -> str:
+    """The public edition."""
+    source = read_source(path, DEFAULT_SEED)
     return _document(source, _cells(source.paper(), setup_cell))
 
 
 def student_notebooks(sources: Path, out: Path, setup_cell: str | None = None) -> list[Path]:
-    """Write only the student notebooks, for the default seed, into `out`."""
-    return [
-        _write(out / f"{path.stem}.ipynb", student_notebook(read_source(path, DEFAULT_SEED), setup_cell))
-        for path in find_sources(sources)
-    ]
+    """Write only the public edition's student notebooks into `out`."""
+    paths = find_sources(sources)
+    return [_write(out / f"{path.stem}.ipynb", student_notebook(path, setup_cell)) for path in paths]
 
 
 def write_assignment(source: Source, out: Path, setup_cell: str | None = None) -> tuple[Path, Path]:

@@ -7,8 +7,7 @@ from pathlib import Path
 from lenetbook.book.notebook import convert
 from lenetbook.book.source import PACKAGE, chapter_files
 from lenetbook.coursework.handouts import student_notebook
-from lenetbook.coursework.manifest import DEFAULT_SEED
-from lenetbook.coursework.source import find_sources, read_source
+from lenetbook.coursework.source import find_sources
 
 
 def write_copies(folder: Path) -> tuple[list[Path], list[Path]]:
@@ -18,7 +17,8 @@ def write_copies(folder: Path) -> tuple[list[Path], list[Path]]:
         folder / f"{path.stem}.ipynb": partial(convert, path, site="." if sources else "")
         for path in chapter_files()
     }
-    makers |= {folder / "assignments" / f"{path.stem}.ipynb": partial(_handout, path) for path in sources}
+    for path in sources:
+        makers[folder / "assignments" / f"{path.stem}.ipynb"] = partial(student_notebook, path)
     kept = [target for target in makers if target.exists()]
     written = [target for target in makers if target not in kept]
     for target in written:
@@ -35,7 +35,3 @@ def _assignment_sources() -> list[Path]:
         if (clone / "lib" / "lenetbook").is_dir() and (clone / "assignments").is_dir():
             return find_sources(clone / "assignments")
     return []
-
-
-def _handout(path: Path) -> str:
-    return student_notebook(read_source(path, DEFAULT_SEED))
