@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -69,6 +69,14 @@ class Aside:
 
 
 Block = Text | Heading | Code | Aside
+
+
+def rewritten(blocks: list[Block], change: Callable[[Block], Block]) -> list[Block]:
+    """With `change` applied to every block: first to an aside, and then to what it holds."""
+    return [
+        replace(block, blocks=rewritten(block.blocks, change)) if isinstance(block, Aside) else block
+        for block in map(change, blocks)
+    ]
 
 
 @dataclass

@@ -2,10 +2,8 @@
 
 import importlib.metadata
 import re
-from collections.abc import Iterable
 
 LATEST = "wheel/requirements.txt"  # on the site: an address that lasts, for a wheel whose name does not
-EXTRAS = ("plots",)  # never `torch`: on Linux, PyPI's build brings gigabytes of CUDA
 SETUP = """\
 # @title Installs the book's library, if this computer lacks it or has an older one
 def install_the_library(requirement={requirement}, needed={needed}):
@@ -46,13 +44,13 @@ def install_the_library(requirement={requirement}, needed={needed}):
 install_the_library()"""
 
 
-def setup_cell(address: str, extras: Iterable[str] = EXTRAS, version: str = "") -> str:
+def setup_cell(address: str, version: str = "") -> str:
     """`address` is a wheel's, or a site's LATEST. By default the notebook asks for our own `version`."""
-    requirement = ["-r", address] if address.endswith(".txt") else [wheel_requirement(address, extras)]
+    requirement = ["-r", address] if address.endswith(".txt") else [wheel_requirement(address)]
     version = version or importlib.metadata.version("lenetbook")
     return SETUP.format(requirement=requirement, needed=list(map(int, re.findall(r"\d+", version))))
 
 
-def wheel_requirement(address: str, extras: Iterable[str] = EXTRAS) -> str:
-    """Never the bare name, which is not ours on PyPI."""
-    return f"lenetbook[{','.join(extras)}] @ {address}"
+def wheel_requirement(address: str) -> str:
+    """Never the bare name, which is not ours on PyPI, nor `torch`, which on Linux brings all of CUDA."""
+    return f"lenetbook[plots] @ {address}"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from markdown_it.token import Token
 
-from lenetbook.book.blocks import MARKDOWN, Aside, Block, Heading, SourceError, Text, opened
+from lenetbook.book.blocks import MARKDOWN, Aside, Block, Heading, SourceError, Text, opened, rewritten
 from lenetbook.book.source import parse, walk
 
 NAME = re.compile(r"[a-z][a-z0-9]*(-[a-z0-9]+)*")
@@ -94,14 +94,12 @@ class Book:
             match block:
                 case Aside("figure", name, [shown, Text(words, line)]):
                     caption = Text(f"**{self.find('figure', name, line).words}.** {words}", line)
-                    return replace(block, blocks=[shown, written(caption)])
-                case Aside():
-                    return replace(block, blocks=list(map(each, block.blocks)))
+                    return replace(block, blocks=[shown, caption])
                 case Text():
                     return written(block)
             return block
 
-        return list(map(each, blocks))
+        return rewritten(blocks, each)
 
 
 def book_in(folder: Path) -> Book:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lenetbook.book.blocks import Aside, Block, Code, Heading, Text, opened
+from lenetbook.book.blocks import Aside, Block, Code, Heading, Text, opened, rewritten
 from lenetbook.book.cells import folded_title, guarded
 from lenetbook.book.first_cell import LATEST, setup_cell
 from lenetbook.book.labels import Book, Label, book_of
@@ -65,7 +65,8 @@ def convert(
         blocks = with_pictures(book.numbered(parse(text), reference, _tagged), chapter.parent)
     code = list(code_cells(blocks))
     sources = guarded(map(_silenced, code))
-    cells = list(_cells(_with_tries(blocks), map(_code, code, sources, outputs or [[]] * len(code))))
+    run = map(_code, code, sources, outputs or [[]] * len(code))
+    cells = list(_cells(rewritten(blocks, _try_in_words), run))
 
     def link(found: re.Match[str]) -> str:
         is_there = "://" in site or (site and found[2].startswith("assignments/"))
@@ -95,18 +96,12 @@ def _with_notebook_links(markdown: str, here: str, book: Book) -> str:
     return CHAPTER_LINK.sub(link, markdown)
 
 
-def _with_tries(blocks: list[Block]) -> list[Block]:
+def _try_in_words(block: Block) -> Block:
     """A notebook has no button to set a widget up, so it gives the line that does."""
-
-    def each(block: Block) -> Block:
-        match block:
-            case Aside("try", line, [Text(words)]):
-                return Text(f"{words}\n\nTo set it up, run this in a new cell: `{line}`")
-            case Aside():
-                return replace(block, blocks=_with_tries(block.blocks))
-        return block
-
-    return list(map(each, blocks))
+    match block:
+        case Aside("try", line, [Text(words)]):
+            return Text(f"{words}\n\nTo set it up, run this in a new cell: `{line}`")
+    return block
 
 
 def _cells(blocks: list[Block], code: Iterator[Json]) -> Iterator[Json]:

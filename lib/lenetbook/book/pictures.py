@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from lenetbook.book.blocks import MARKDOWN, Aside, Block, SourceError, Text
+from lenetbook.book.blocks import MARKDOWN, Block, SourceError, Text, rewritten
 
 ADDRESS = re.compile(r"(\]\( *|^ *\[[^]]+\]: *)(<[^>]+>|(?:[^\s()]|\([^\s()]*\))+)", re.MULTILINE)
 
@@ -16,14 +16,11 @@ def with_pictures(blocks: list[Block], folder: Path) -> list[Block]:
     """As data: addresses, because Colab shows no attachments."""
 
     def embedded(block: Block) -> Block:
-        match block:
-            case Aside():
-                return replace(block, blocks=with_pictures(block.blocks, folder))
-            case Text() if "![" in block.markdown:
-                return replace(block, markdown=_embedded(block, folder))
+        if isinstance(block, Text) and "![" in block.markdown:
+            return replace(block, markdown=_embedded(block, folder))
         return block
 
-    return list(map(embedded, blocks))
+    return rewritten(blocks, embedded)
 
 
 def _embedded(text: Text, folder: Path) -> str:
