@@ -110,7 +110,7 @@ def read_csv(path):
     return list(csv.DictReader(io.StringIO(text, newline=""), delimiter=delimiter))
 
 
-class StubGrader(contextlib.AbstractContextManager):
+class StubGrader:
     def __init__(self, desk):
         cases = [Case(f"Test {n}", points, hidden=True) for n, points in enumerate(desk.tests, start=1)]
         questions = [Question("q1", "Question 1. Code", sum(desk.tests), cases)]
@@ -121,9 +121,6 @@ class StubGrader(contextlib.AbstractContextManager):
         stamp = f"lenetbook/{desk.name}/edition-00000007"
         self.manifest = Manifest(stamp, stamp, "Assignment 1: Stub", questions, [], [])
         self.desk, self.identity, self.stop = desk, repr((desk.tests, desk.written)), threading.Event()
-
-    def __exit__(self, *_):
-        pass
 
     def grade(self, data):
         if self.desk.interrupt_after is not None:

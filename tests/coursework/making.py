@@ -20,6 +20,9 @@ SEED = 7
 HW1 = "hw1-forward"
 FULL = [12, 10, 16, 18, 14, 18]  # its autograded questions
 
+# JupyterLab brings this checker of addresses, which nbformat never uses, and which takes seconds to import.
+QUICK_START = "import sys; sys.modules['rfc3987_syntax'] = None"
+
 needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="the sandbox needs Linux and bubblewrap")
 
 
@@ -80,7 +83,7 @@ def scores(row):
 def reports(course, notebooks, name=HW1, **limits):
     """Each notebook's report, straight from the grader."""
     grader = Grader(course / "autograders" / f"{name}.zip", Limits(**limits))
-    with ThreadPoolExecutor(2) as pool, grader:
+    with ThreadPoolExecutor(2) as pool:
         return dict(zip(notebooks, pool.map(grader.grade, map(saved, notebooks.values())), strict=True))
 
 

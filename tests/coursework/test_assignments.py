@@ -15,7 +15,7 @@ from lenetbook.coursework.manifest import Manifest
 from lenetbook.coursework.notebook import read_cells
 from lenetbook.coursework.report import Ungradable
 from lenetbook.coursework.source import read_source
-from tests.coursework.making import HW1, NAMES, SEED, SOURCES, grade, load, scores, solved
+from tests.coursework.making import HW1, NAMES, QUICK_START, SEED, SOURCES, grade, load, scores, solved
 
 
 def test_there_are_six_and_each_mixes_the_three_kinds():
@@ -60,7 +60,8 @@ def test_the_solution_scores_everything_and_the_blank_nothing(course, tmp_path, 
 
 def test_nbval_runs_every_solution(course):
     """Each ends by asserting that its visible checks passed."""
-    command = [sys.executable, "-m", "pytest", "-v", "--nbval-lax", "--nbval-current-env", "."]
+    script = f"{QUICK_START}; import pytest; sys.exit(pytest.main())"
+    command = [sys.executable, "-c", script, "-v", "--nbval-lax", "--nbval-current-env", "."]
     run = subprocess.run(command, cwd=course / "solutions", capture_output=True, encoding="utf-8")
     assert run.returncode == 0, run.stdout[-3000:]
     assert all(name in run.stdout for name in NAMES)

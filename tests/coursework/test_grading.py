@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from lenetbook.book.notebook import setup_cell
+from lenetbook.book.first_cell import setup_cell
 from lenetbook.coursework import supervisor
 from lenetbook.coursework.grader import Grader
 from lenetbook.coursework.handouts import student_notebooks
@@ -31,7 +31,6 @@ pytestmark = needs_sandbox
 CASCADE = "    seen = with_ones(X)"
 WITHOUT_Q3 = [12, 10, 0, 18, 14, 18]
 ANSWER = "<script>alert('답')</script> It only memorises."
-LIMITS = {"seconds": 2, "megabytes": 600}
 MAGICS = """
 
 Out = "mine"
@@ -61,7 +60,7 @@ def from_colab(course):
     """No metadata, no cell ids, lines in lists, and the usual first cell."""
     first = "!pip install lenetbook\n%pip install torch\n%matplotlib inline\nfrom google.colab import drive"
     imports = ("import numpy as np", f"{first}\ndrive.mount('x')\nimport numpy as np")
-    notebook = solved(course, imports, first=setup_cell("lenetbook.whl", {"plots": "matplotlib"}))
+    notebook = solved(course, imports, first=setup_cell("lenetbook.whl"))
     cells = [{"cell_type": c["cell_type"], "source": c["source"].splitlines(True)} for c in notebook["cells"]]
     return {"nbformat": 4, "nbformat_minor": 0, "metadata": {"colab": {}}, "cells": cells}
 
@@ -107,9 +106,16 @@ def notebooks(course, tmp_path_factory):
     }
 
 
+def graded(course, notebooks, **options):
+    """The loops use all the time that they are given, and starting IPython for a magic may need more."""
+    others = {name: notebook for name, notebook in notebooks.items() if name != "loop"}
+    loop = reports(course, {"loop": notebooks["loop"]}, seconds=1, megabytes=600, **options)
+    return loop | reports(course, others, megabytes=600, **options)
+
+
 @pytest.fixture(scope="module")
 def run(course, notebooks):
-    return reports(course, notebooks, **LIMITS)
+    return graded(course, notebooks)
 
 
 @pytest.mark.parametrize(
@@ -165,7 +171,7 @@ def test_the_report_has_the_written_answer_and_can_be_kept(run, tmp_path):
 
 
 def test_without_the_sandbox_the_reports_are_the_same(course, notebooks, run):
-    assert reports(course, notebooks, **LIMITS, sandboxed=False) == run
+    assert graded(course, notebooks, sandboxed=False) == run
 
 
 def test_a_notebook_that_keeps_crashing_still_gives_up_its_writing(course, monkeypatch):

@@ -9,12 +9,34 @@ import nbformat
 import pytest
 
 from lenetbook.cli.assignments import numbers
+from lenetbook.coursework import checks
 from lenetbook.coursework.course import write_course
 from lenetbook.coursework.grader import Grader
+from lenetbook.coursework.handouts import student_notebook
 from lenetbook.coursework.quiz import write_quiz
 from lenetbook.coursework.source import read_source
 from lenetbook.coursework.supervisor import Limits
 from tests.coursework.making import HW1, NAMES, SEED, SOURCES, load
+
+ONE_POINT = """\
+# One
+
+## Question 1. By hand
+
+```python numbers
+a = 2
+```
+
+```python hand
+a = a  # 1 point: the number
+```
+
+## Question 2. In words
+
+```markdown rubric
+- **1 point** for a reason.
+```
+"""
 
 
 def roles(notebook, question):
@@ -79,11 +101,11 @@ def test_everything_follows_a_subset_and_labels_may_be_in_any_language(course, t
 
     whole = load(course / "solutions" / f"{HW1}.ipynb")
     stripped = {"cells": [cell | {"metadata": {}} for cell in whole["cells"]], "nbformat": 4}
-    with Grader(tmp_path / "autograders" / f"{HW1}.zip", Limits(sandboxed=False)) as grader:
-        assert [question.name for question in grader.manifest.questions] == ["q1", "q4"]
-        assert grader.manifest.questions[1].cases[0].label.startswith("Größe 크기")
-        report = grader.grade(json.dumps(stripped).encode())
-        assert report.scores(grader.manifest) == {"q1": 12, "q4": 18}
+    grader = Grader(tmp_path / "autograders" / f"{HW1}.zip", Limits(sandboxed=False))
+    assert [question.name for question in grader.manifest.questions] == ["q1", "q4"]
+    assert grader.manifest.questions[1].cases[0].label.startswith("Größe 크기")
+    report = grader.grade(json.dumps(stripped).encode())
+    assert report.scores(grader.manifest) == {"q1": 12, "q4": 18}
 
 
 def test_a_correction_must_repeat_the_seed_and_the_questions(tmp_path):
@@ -99,6 +121,14 @@ def test_a_correction_must_repeat_the_seed_and_the_questions(tmp_path):
     ):
         make(SEED, None)
     assert make(SEED, range(1, 8)) == make(SEED, None) == 7
+
+
+def test_one_point_is_singular(tmp_path, capsys):
+    (tmp_path / "one.md").write_text(ONE_POINT, encoding="utf-8")
+    assert "(1 point)" in student_notebook(tmp_path / "one.md")
+    assert "1 points" not in student_notebook(tmp_path / "one.md")
+    checks.check(points=1)(lambda: None)
+    assert capsys.readouterr().out.endswith("(1 point)\n")
 
 
 def test_a_subset_is_of_one_assignment(tmp_path):

@@ -35,26 +35,38 @@ def desk(tmp_path):
     return desk
 
 
+def new_page(browser, problems):
+    page = browser.new_context().new_page()  # with its own storage
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("request", lambda r: r.is_navigation_request() or r.url[:5] == "data:" or problems.append(r.url))
+    return page
+
+
+@pytest.fixture(scope="module")
+def computers(browser):
+    """Two for all the tests, whose stored marks are kept apart by each desk's own ledger id."""
+    problems = []
+    return [new_page(browser, problems) for _ in range(2)], problems
+
+
 @pytest.fixture
-def marker(browser, desk):
+def marker(browser, computers, desk):
     """marker(file) opens a page in a browser of its own, which must raise no error and fetch nothing."""
-    contexts, problems = [], []
+    pages, problems = computers
+    free = iter(pages)
+    problems.clear()
 
     def start(name="written.html", script=""):
-        contexts.append(browser.new_context())
-        page = contexts[-1].new_page()
-        page.add_init_script(script)
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda message: problems.append(message.text))
-        page.on(
-            "request", lambda r: r.is_navigation_request() or r.url[:5] == "data:" or problems.append(r.url)
-        )
+        page = new_page(browser, problems) if script else next(free)
+        if script:
+            page.add_init_script(script)
         page.goto((desk.files / name).as_uri())
         return page
 
     yield start
-    for context in contexts:
-        context.close()
+    for page in [page for context in browser.contexts for page in context.pages if page not in pages]:
+        page.close()
     assert not problems
 
 

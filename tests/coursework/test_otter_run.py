@@ -16,7 +16,18 @@ from lenetbook.coursework.handouts import write_assignment
 from lenetbook.coursework.manifest import Manifest
 from lenetbook.coursework.source import read_source
 from lenetbook.coursework.supervisor import Limits
-from tests.coursework.making import HW1, NAMES, SEED, SOURCES, load, points, reports, solved, write_class
+from tests.coursework.making import (
+    HW1,
+    NAMES,
+    QUICK_START,
+    SEED,
+    SOURCES,
+    load,
+    points,
+    reports,
+    solved,
+    write_class,
+)
 
 # Every way to speak from a visible test, with the hidden answers to question 1 in hand.
 TELLING = """\
@@ -46,7 +57,8 @@ def python(tmp_path_factory):
     folder = tmp_path_factory.mktemp("clean")
     venv.create(folder, symlinks=os.name != "nt")
     paths = sysconfig.get_paths("venv", {"base": str(folder), "platbase": str(folder)})
-    Path(paths["purelib"], "borrowed.pth").write_text("\n".join(site.getsitepackages()), encoding="utf-8")
+    lines = [*site.getsitepackages(), QUICK_START]
+    Path(paths["purelib"], "borrowed.pth").write_text("\n".join(lines), encoding="utf-8")
     python = Path(paths["scripts"], "python")
     assert subprocess.run([python, "-c", "import lenetbook"], cwd=folder, capture_output=True).returncode
     return python

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from lenetbook.coursework.rubric import criteria
 from lenetbook.coursework.source import read_source
 from tests.coursework.making import HW1, NAMES, SOURCES
 
@@ -82,7 +83,8 @@ def read(tmp_path):
 def test_the_students_paper_holds_only_what_is_theirs(read):
     source = read(SOURCE)
     assert [question.points for question in source.questions] == [3, 7, 5]
-    assert source.questions[2].criteria[0].label == "**4 points** for a reason, and its limits."
+    lines = criteria(source.questions[2].text("rubric"))
+    assert lines == [(4, "**4 points** for a reason,\n  and its limits."), (1, "**1 point** for an example.")]
     total = str(source.questions[0].values[0].answer)
     assert not re.search(rf"(?i)secretly|SOLUTION|\b{total}\b", repr(source.paper()))
     assert repr(source.paper(solved=True)).lower().count("secretly") == 3

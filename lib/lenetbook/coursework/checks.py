@@ -82,11 +82,15 @@ def attempt(test: Callable[..., None], notebook: dict[str, Any], allow: str = ""
         raise Failure(f"Your answer does not have the form asked for ({error}).") from None
 
 
+def in_points(points: float) -> str:
+    return f"{points:g} point{'s' * (points != 1)}"
+
+
 def check(points: float = 0, allow: str = "") -> Callable[[Callable[..., None]], None]:
     """In a notebook: run the function below at once, and say how it went."""
 
     def run(test: Callable[..., None]) -> None:
-        label = f"{test.__doc__} ({points:g} points)" if points else test.__doc__
+        label = f"{test.__doc__} ({in_points(points)})" if points else test.__doc__
         try:
             attempt(test, test.__globals__, allow)
         except Failure as failure:

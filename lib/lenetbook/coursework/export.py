@@ -13,12 +13,14 @@ from lenetbook.files import write_atomically
 
 from .manifest import DEFAULT_SEED, MANIFEST_FILE, Case, Manifest, Question, answers_file, fingerprint
 from .sandbox import PACKAGE
-from .source import Section, Source, read_source
+from .section import Section
+from .source import Source, read_source
 
 Cells = list[dict[str, Any]]
 
 # What the bundled library needs on Gradescope, beyond what Otter installs.
 REQUIREMENTS = ["numpy>=2.0", "matplotlib", "pillow", "threadpoolctl", "tqdm"]
+COMPRESSED = (".gz", ".npz")  # the digits and the weights, which would not get any smaller
 IMPORTS = """\
 import numpy as np
 from lenetbook.coursework.checks import attempt, expect, expect_hand, read_hand, require"""
@@ -111,7 +113,8 @@ def _bundle_library(archive: zipfile.ZipFile) -> None:
     for path in sorted(PACKAGE.rglob("*")):
         inside = path.relative_to(PACKAGE)
         if path.is_file() and not {"__pycache__", "chapters"} & set(inside.parts):
-            archive.write(path, f"files/lenetbook/{inside.as_posix()}")
+            method = zipfile.ZIP_STORED if path.suffix in COMPRESSED else zipfile.ZIP_DEFLATED
+            archive.write(path, f"files/lenetbook/{inside.as_posix()}", method)
 
 
 def _manifest(source: Source, student: Cells, solution: Cells) -> Manifest:

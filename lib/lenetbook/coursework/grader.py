@@ -2,15 +2,13 @@
 
 import threading
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
-from typing import Self
 
 from .answers import Work
 from .manifest import Manifest, digest, read_tests
 from .notebook import Cell, code_to_run, passed_over, read_cells
 from .report import Report, Ungradable, describe
-from .sandbox import Sandbox, require_sandbox
+from .sandbox import require_sandbox
 from .supervisor import Limits, run_notebook
 from .thumbnails import thumbnails
 
@@ -26,13 +24,8 @@ class Grader:
         questions = [replace(question, model_answer="") for question in self.manifest.questions]
         deciding = (tests, replace(self.manifest, questions=questions), limits.seconds, limits.megabytes)
         self.identity = digest(repr(deciding).encode())
+        self._sandbox = require_sandbox() if limits.sandboxed else None
         self.stop = threading.Event()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop.set()
 
     def grade(self, data: bytes) -> Report:
         cells: list[Cell] = []
@@ -52,7 +45,3 @@ class Grader:
                 if len(report.pictures[name]) < len(pictures):
                     report.notes.append(f"Some of the pictures for {name} are only in the notebook.")
         return report
-
-    @cached_property
-    def _sandbox(self) -> Sandbox | None:
-        return require_sandbox() if self.limits.sandboxed else None

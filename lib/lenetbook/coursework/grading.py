@@ -24,10 +24,10 @@ from .marks.names import account_in, own_words
 from .marks.publish import publish
 from .marks.roster import read_roster
 from .marks.rows import tabulate
-from .marks.sheet import Sheet, read_sheet, take_in, token_of
+from .marks.sheet import Sheet, read_sheet, token_of
 from .marks.tables import UNCHANGED
+from .marks.typed import take_in
 from .marks.upload import canvas_column, clear_uploads, require_free
-from .sandbox import require_sandbox
 from .supervisor import Limits
 
 
@@ -58,37 +58,35 @@ def grade_class(
     tell: Callable[[str], None],
 ) -> None:
     """Write `out` and its folder. Bad input is refused before anything is graded or entered."""
-    with Grader(autograder, limits) as grader:
-        sheet = read_sheet(out, grader.manifest)
-        if not (files_folder(out) / LEDGER).exists():
-            _check_fresh_start(out, sheet, options, tell)
-        roster = read_roster(options.roster) if options.roster else None
-        ignore = {autograder, out, files_folder(out), options.roster or out, *options.marks}
-        found = collect(export, ignore, options.zip_names)
-        if not (first := next(found, None)):
-            raise ValueError(f"there are no submissions in {export}")
-        if limits.sandboxed:
-            require_sandbox()
-        for folder in ("feedback", "results", "submissions"):
-            (files_folder(out) / folder).mkdir(parents=True, exist_ok=True)
+    grader = Grader(autograder, limits)
+    sheet = read_sheet(out, grader.manifest)
+    if not (files_folder(out) / LEDGER).exists():
+        _check_fresh_start(out, sheet, options, tell)
+    roster = read_roster(options.roster) if options.roster else None
+    ignore = {autograder, out, files_folder(out), options.roster or out, *options.marks}
+    found = collect(export, ignore, options.zip_names)
+    if not (first := next(found, None)):
+        raise ValueError(f"there are no submissions in {export}")
+    for folder in ("feedback", "results", "submissions"):
+        (files_folder(out) / folder).mkdir(parents=True, exist_ok=True)
 
-        with sole_use(out):
-            ledger = _open_ledger(out, grader)
-            take_in(ledger, sheet)
-            if roster:
-                set_roster(ledger, roster)
-            origin = _take_export(ledger, export, chain([first], found))
-            _apply(ledger, options, origin)
-            ledger.save()
+    with sole_use(out):
+        ledger = _open_ledger(out, grader)
+        take_in(ledger, sheet)
+        if roster:
+            set_roster(ledger, roster)
+        origin = _take_export(ledger, export, chain([first], found))
+        _apply(ledger, options, origin)
+        ledger.save()
+        try:
+            clear_uploads(out)
+            _grade(ledger, grader, jobs)
+        finally:
             try:
-                clear_uploads(out)
-                _grade(ledger, grader, jobs)
+                publish(ledger)
             finally:
-                try:
-                    publish(ledger)
-                finally:
-                    for line in dict.fromkeys(ledger.news):
-                        tell(line)
+                for line in dict.fromkeys(ledger.news):
+                    tell(line)
 
 
 def _check_fresh_start(out: Path, sheet: Sheet, options: Options, tell: Callable[[str], None]) -> None:

@@ -7,6 +7,7 @@ from lenetbook.book.cells import names, under
 from lenetbook.book.notebook import FOLDED, Json, code_cell, document, markdown_cell
 from lenetbook.files import write_atomically
 
+from .checks import in_points
 from .manifest import DEFAULT_SEED, EXPERIMENT
 from .source import Paper, Source, Task, find_sources, read_source
 
@@ -83,7 +84,7 @@ def _cells(paper: Paper, setup_cell: str | None) -> list[Json]:
 
 
 def _question(task: Task, asked: set[str], solved: bool) -> Iterator[Json]:
-    yield _cell("question", f"## {task.title} ({task.points:g} points)", question=task.number)
+    yield _cell("question", f"## {task.title} ({in_points(task.points)})", question=task.number)
     last_rubric = max((place for place, (role, _) in enumerate(task.parts) if role == "rubric"), default=None)
     for place, (role, text) in enumerate(task.parts):
         if role in ("answer", "hand"):

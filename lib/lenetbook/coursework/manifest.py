@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 import zipfile
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -96,8 +96,8 @@ class Manifest:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Manifest":
-        questions = [q | {"cases": [Case(**case) for case in q["cases"]]} for q in fields["questions"]]
-        return replace(cls(**fields), questions=[Question(**question) for question in questions])
+        questions = [Question(**q | {"cases": [Case(**c) for c in q["cases"]]}) for q in fields["questions"]]
+        return cls(**fields | {"questions": questions})
 
 
 def read_tests(autograder: Path, manifest: Manifest) -> dict[str, str]:
@@ -124,7 +124,7 @@ def _model_answers(path: Path, edition: str) -> dict[str, str]:
 
 
 def _add_layout(fields: dict[str, Any]) -> None:
-    """The first form of the manifest only lists the handout's cells, whose wording was always the same."""
+    """The first form of the manifest only lists the handout's cells, whose wording was always as below."""
     cells = fields["handout_cells"]
     end = len(cells)
     for question in reversed(fields["questions"]):

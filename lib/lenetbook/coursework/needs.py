@@ -37,7 +37,7 @@ def _needs(section: Section, sections: list[Section], given: set[str]) -> dict[i
         used |= {argument.arg for node in syntax_tree(test.source).body for argument in _arguments(node)}
     earlier = sections[: section.number - 1][::-1]
     needs = {}
-    if section.criteria:  # a written answer is about the code that it names, and about the latest experiment
+    if section.text("rubric"):  # a written answer is about the code that it names, and the latest experiment
         used |= set(re.findall(r"`(\w+)`", section.text("text")))
         latest = next((other for other in [section, *earlier] if other.text("experiment")), section)
         needs[latest.number] = "its experiment"

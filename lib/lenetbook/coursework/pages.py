@@ -18,8 +18,10 @@ from markupsafe import Markup
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from .checks import in_points
+from .rubric import criteria
+
 MACRO = re.compile(r"\\((re)?new(command|environment)|def|let)(?![a-z])")  # can grow without limit
-RUBRIC_LINE = re.compile(r"^[-*+] +(?=\*\*([0-9]+) )", re.MULTILINE)
 
 
 def _mathml(tex: str, options: dict[str, Any]) -> str:
@@ -51,13 +53,6 @@ _students.use(amsmath_plugin, renderer=_students_mathml)
 _students.add_render_rule("image", lambda *_: "[picture]")
 
 
-@cache
-def criteria(rubric: str) -> list[tuple[float, str]]:
-    """The points and the Markdown of each line of a rubric."""
-    _, *parts = RUBRIC_LINE.split(rubric)
-    return [(float(points), text.strip()) for points, text in zip(parts[::2], parts[1::2], strict=True)]
-
-
 def _script(name: str) -> tuple[Markup, str]:
     """With the digest by which a page allows it, and no other, to run."""
     text = (files(__package__) / "templates" / name).read_text(encoding="utf-8")
@@ -70,7 +65,7 @@ _templates = jinja2.Environment(
 _templates.globals |= {"criteria": criteria, "script": _script}
 _templates.filters["markdown"] = cache(lambda text: Markup(_markdown.render(text)))
 _templates.filters["students_markdown"] = lambda text: Markup(_students.render(text))
-_templates.filters["g"] = "{:g}".format
+_templates.filters |= {"g": "{:g}".format, "in_points": in_points}
 
 
 def write_page(path: Path, template: str, title: str, **values: object) -> None:

@@ -23,6 +23,8 @@ WORDS = {
 }
 ALWAYS_NOTED = {"ready-made", "time", "MemoryError", "processes", "scratch", "crash", "SystemExit"}
 MAX_NOTES = 8
+NOT_YET = "not graded yet"
+INTERRUPTED = "The run was interrupted; run the same command again."
 
 
 class Ungradable(Exception):
@@ -70,7 +72,7 @@ class Report:
     @classmethod
     def load(cls, path: Path) -> "Report":
         if not path.exists():
-            return cls("not graded yet", ["The run was interrupted; run the same command again."])
+            return cls(NOT_YET, [INTERRUPTED])
         return cls(**json.loads(path.read_bytes()))
 
 

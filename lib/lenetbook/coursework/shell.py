@@ -52,23 +52,23 @@ class Shell:
 
     def run_cells(self, cells: dict[int, str], attempt: Attempt) -> None:
         """Steps are named "cell:line". One that lacked a name is tried again once the rest have run."""
+
+        def lacks_a_name(step: str, statement: ast.stmt) -> bool:
+            return isinstance(attempt(step, partial(self._run, statement)), NameError)
+
         waiting = {}
         for number, source in cells.items():
             statements: list[ast.stmt] = []
             attempt(f"{number}:0", partial(_parse, source, statements))
             for statement in statements:
-                step = f"{number}:{statement.lineno}"
-                if isinstance(attempt(step, partial(self._run, statement)), NameError):
+                if lacks_a_name(step := f"{number}:{statement.lineno}", statement):
                     waiting[step] = statement
 
         while waiting:
             settled = dict(self.variables)
-            still_waiting = {}
-            for step, statement in waiting.items():
-                if isinstance(attempt(step, partial(self._run, statement)), NameError):
-                    still_waiting[step] = statement
+            still = {step: statement for step, statement in waiting.items() if lacks_a_name(step, statement)}
             self.variables.update(settled)  # a second try may add names, but never replace a later answer
-            waiting = still_waiting if len(still_waiting) < len(waiting) else {}
+            waiting = still if len(still) < len(waiting) else {}
 
     def _run(self, statement: ast.stmt) -> None:
         exec(self.compile(ast.Module([statement], []), "<cell>", "exec"), self.variables)

@@ -49,11 +49,14 @@ class Paper:
 @dataclass(frozen=True)
 class Source:
     path: Path
-    name: str
     stamp: str
     title: str
     opening: list[Part]
     questions: list[Section]
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
 
     @property
     def points(self) -> float:
@@ -98,7 +101,7 @@ def read_source(
     if questions is not None:
         require_needs(path.stem, start, sections, questions)
         sections = [section for section in sections if section.number in questions]
-    return Source(path, path.stem, edition, title, start, sections)
+    return Source(path, edition, title, start, sections)
 
 
 def _code(fence: Fence) -> Code:

@@ -8,7 +8,7 @@ const STAMP = /lenetbook\/([\w-]{1,60})\/edition-([0-9a-f]{8})/;
 const LEAD = /^\*\*Your answer to question \d+\.\*\*\s*/, PROMPT = "*Double-click, and write here.*";
 const BEGINNINGS = {
   code: { setup: /^# (@title )?Installs the book's library/, experiment: /^# Experiment\n/, check: /^@check\(/ },
-  markdown: { question: /^## Question \d+\. .* points\)$/, rubric: /^Your answer is marked on:/, written: LEAD },
+  markdown: { question: /^## Question \d+\. .* points?\)$/, rubric: /^Your answer is marked on:/, written: LEAD },
 };
 
 export const isObject = (value) => value?.constructor == Object;

@@ -11,7 +11,7 @@ from pathlib import Path
 from lenetbook.files import write_atomically
 
 from ..manifest import Manifest
-from ..report import Report
+from ..report import INTERRUPTED, NOT_YET, Report
 from .entries import OWN, Entries, Entry, values
 from .names import Account, account_in
 from .roster import Roster, Student
@@ -20,7 +20,6 @@ from .tables import UNCHANGED
 VERSION = 1
 LEDGER = "marks.json"
 KEPT = ["id", "manifest", "grader", "dropped", "column", "labels", "files", "views", "markers", "shares"]
-NOT_YET = "not graded yet"
 
 
 @dataclass
@@ -141,7 +140,7 @@ class Ledger:
         if report.grader == self.grader:
             return report
         if self.copy_of(file.content).exists():
-            return Report(NOT_YET, ["The run was interrupted; run the same command again."])
+            return Report(NOT_YET, [INTERRUPTED])
         tests = {q.name: len(q.cases) for q in self.manifest.autograded}
         if not report.grader or any(len(report.failures.get(q, [""] * n)) != n for q, n in tests.items()):
             return Report(NOT_YET, answers=report.answers)

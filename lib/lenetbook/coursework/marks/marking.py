@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ..manifest import Question
-from ..pages import criteria, write_page
+from ..pages import write_page
+from ..rubric import criteria
 from .entries import Entry, comment_on, values
 from .ledger import Ledger
 from .lists import grouped

@@ -10,7 +10,8 @@ from .lists import some
 from .marking import deal, share_of, write_marking_pages
 from .roster import PLATFORMS
 from .rows import FINAL, Row, hardest, points, tabulate
-from .sheet import read_sheet, show, take_in, take_in_strangers, write_sheet
+from .sheet import read_sheet, show, write_sheet
+from .typed import take_in, take_in_strangers
 from .upload import Grade, write_feedback, write_grades
 
 NEEDS_A_LOOK = ("unmatched", "disputed", "to check", "withdrawn")

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from ..manifest import Case, Manifest, Question
-from ..report import Report
+from ..report import NOT_YET, Report
 from .entries import ADJUSTMENT, TOTAL, Entry, values
-from .ledger import NOT_YET, File, Ledger
+from .ledger import File, Ledger
 from .lists import grouped, some
 from .names import Account, file_stem
 from .roster import Student

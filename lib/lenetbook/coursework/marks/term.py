@@ -13,8 +13,9 @@ from .lists import only
 from .names import key_of, own_words, words
 from .roster import PLATFORMS, Roster, Student, read_roster
 from .rows import GONE, Row, points, tabulate
-from .sheet import read_sheet, take_in, take_in_strangers
+from .sheet import read_sheet
 from .tables import write_table
+from .typed import take_in, take_in_strangers
 from .upload import Grade, canvas_column, clear_uploads, require_free, write_grades
 
 TITLE = "Coursework"
