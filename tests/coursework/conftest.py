@@ -1,7 +1,9 @@
 import pytest
 
 from lenetbook.cli import main
-from tests.coursework.making import SEED, SOURCES
+from tests.coursework.making import QUICK_START, SEED, SOURCES
+
+exec(QUICK_START)
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,10 @@ import venv
 import zipfile
 from pathlib import Path
 
+import otter.run
 import pytest
+from otter.run.run_autograder.utils import OtterRuntimeError
+from otter.test_files import ExceptionTestFile
 
 from lenetbook.coursework.grader import Grader
 from lenetbook.coursework.handouts import write_assignment
@@ -97,8 +100,6 @@ def test_a_student_is_shown_nothing_that_their_code_says(python, course, tmp_pat
 
 @pytest.mark.parametrize("name", NAMES)
 def test_otter_finds_the_manifests_tests(course, name):
-    from otter.test_files import ExceptionTestFile
-
     autograder = course / "autograders" / f"{name}.zip"
     with zipfile.ZipFile(autograder) as archive:
         for question in Manifest.read(autograder).autograded:
@@ -122,7 +123,11 @@ def test_a_subset_in_another_language(python, course, tmp_path):
     assert ours == {question["name"]: question["score"] for question in questions} == {"q2": 10, "q3": 13}
 
 
-def test_otter_reports_another_seed(python, course, tmp_path):
+def test_otter_reports_another_seed(course, tmp_path, monkeypatch):
+    """It runs none of the notebook, so it needs no environment of its own."""
+    monkeypatch.setenv("PATH", os.environ["PATH"])  # Otter changes it
     notebook = load(course / "student" / f"{HW1}.ipynb")
     notebook["metadata"]["otter"]["assignment_name"] = f"lenetbook/{HW1}/edition-00000000"
-    assert "Received submission for assignment" in otter_run(python, course, tmp_path, notebook).stderr
+    write_class(tmp_path, {"a.ipynb": notebook})
+    with pytest.raises(OtterRuntimeError, match="Received submission for assignment"):
+        otter.run.main(str(tmp_path / "a.ipynb"), autograder=str(course / "autograders" / f"{HW1}.zip"))
