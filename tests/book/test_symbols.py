@@ -12,7 +12,10 @@ import pytest
 
 from lenetbook import Dense, LeNet5, Network, data, datasets, letters, mnist, optdigits, weights
 from lenetbook.datasets import npz
+from lenetbook.widgets import links
+from lenetbook.widgets.drawings import GREY, MOST_LINKED
 from lenetbook.widgets.symbols import SymbolTrainer
+from tests.book.widget_cells import opened
 
 SHAPES = [[(0, 0), (1, 1), (1, 0), (0, 1)], [(0, 1), (0.5, 0), (1, 1)]]
 
@@ -170,3 +173,59 @@ def test_the_optical_digits_are_as_published_and_each_form_follows_one_sequence(
         assert all(
             label in sequence for label in labels[forms == form][:-1]
         )  # one form ends in a 3, not an 8
+
+
+def shared(widget):
+    """What Copy link says that it leaves out, and the widget that its link opens."""
+    copied = widget.link()
+    copy = opened(widget.fresh(), copied["link"])
+    assert "not used" not in copy.html and "could not be used" not in copy.html
+    return copied["left_out"], copy
+
+
+def test_a_link_carries_names_and_drawings_and_says_that_train_is_needed():
+    widget = SymbolTrainer().set(names="<i>가, big hat")
+    fill(widget)
+    train(widget)
+    widget.act("take1-2")
+    left_out, copy = shared(widget)
+    assert "your network" in left_out and copy.net is None and "press Train" in copy.html
+    assert counts(copy) == {"<i>가": 4, "big hat": 4} and "<i>" not in copy.html
+    assert abs(copy.data.images - widget.data.images.astype(int)).max() <= GREY / 2
+    assert copy.image is copy.drawings.rows["big hat"][2]
+    train(copy)
+    assert copy.net.error_rate(*widget.data[:2]) == 0
+    assert np.array_equal(shared(copy)[1].data.images, copy.data.images)  # nothing more is lost
+
+
+def test_a_link_keeps_a_network_that_its_reader_has_too():
+    widget = SymbolTrainer()
+    fill(widget, each=1)
+    left_out, copy = shared(widget)
+    assert "grey" in left_out and copy.net is widget.net and "of 12</b>" in copy.html
+    assert copy.drawings.rows["ㄱ g"][1] is widget.drawings.rows["ㄱ g"][1]
+    left_out, copy = shared(widget.set(digits=True))
+    assert "network" not in left_out and isinstance(copy.net, LeNet5)
+
+
+def test_a_link_holds_as_many_drawings_as_it_says_and_no_more():
+    widget, (images, labels) = SymbolTrainer(), mnist.sample("test")
+    for count, carried in [(MOST_LINKED, MOST_LINKED), (MOST_LINKED + 1, 0)]:
+        open_file(widget, npz.to_bytes(images[:count], labels[:count]))
+        left_out, copy = shared(widget)
+        assert len(copy.data.labels) == carried and copy.data.names == widget.data.names
+    assert f"room for only {MOST_LINKED}" in left_out
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["a", []]],
+        *([["a", []], [name, []]] for name in ["a", "", " b", "b" * 21, "\ud800", 5, []]),
+        *([["a", []], ["b", row]] for row in [[40], [-1], [True], ["0" * 391], ["g" * 392], [0] * 31, "00"]),
+    ],
+    ids=range(15),
+)
+def test_bad_symbols_in_a_link_change_nothing(rows):
+    widget = opened(SymbolTrainer(), links.pack([("symbols", [True, rows])]))
+    assert widget.drawings is widget.first and "symbols must be 2 to 10 different names" in widget.html

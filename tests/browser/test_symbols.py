@@ -4,6 +4,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from lenetbook import Network, datasets
+from lenetbook.widgets import links
 from tests.browser.reader import WIDE
 from tests.browser.test_jupyterlab import lab, run_in_lab  # noqa: F401
 
@@ -68,7 +69,12 @@ def test_symbols_are_drawn_learnt_saved_and_opened_again(read, book, tmp_path):
     reader.widgets()[0].get_by_role("button", name="Drawings", exact=True).click()
     reader.widgets()[0].get_by_role("button", name="Add to hat").click()
     expect(reader.widgets()[0]).to_contain_text("hat, which now has 5.")
+    link = links.pack([("symbols", [False, [["x", [0]], ["y", []]]])])
+    reader.open(f"chapters/part4/24-your-own-network.html#widget=SymbolTrainer&state={link}")
+    expect(reader.page.get_by_role("link", name="Open it in a new tab")).to_be_in_viewport()
+    expect(reader.widgets()[0]).to_contain_text("hat, which now has 5.")
     reader.page.reload()
+    expect(reader.widgets()[0].get_by_role("button", name="x, drawing 1")).to_be_visible()
     assert asked == ["beforeunload"] and reader.faults == []
 
 

@@ -4,10 +4,10 @@ import re
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO, Self
+from typing import Any, BinaryIO, Self
 from zlib import crc32
 
 import numpy as np
@@ -18,12 +18,26 @@ from lenetbook.datasets import DataSet, npz
 from lenetbook.datasets.classes import DIGITS, listed, names_of, tidy
 from lenetbook.datasets.style import note_data
 from lenetbook.train import Run
-from lenetbook.widgets import given
+from lenetbook.widgets import given, links
 
 MOST_SYMBOLS, LONGEST_NAME = 10, 20
 FEWEST, MOST = 3, 30  # drawings of one symbol
 PATTERNS, BATCH = 2400, 16  # of a run
 LAYERS = Conv(8, 5, stride=2), ReLU(), Conv(14, 3), ReLU(), MaxPool(2)  # and then a score for each symbol
+MOST_LINKED = 80  # of the reader's own drawings, in one link
+GREY = 85  # a link rounds each pixel to a multiple of this, so two pixels fit in one hexadecimal digit
+Code = int | str  # an image in a link: its place among the widget's first drawings, or its pixels
+
+
+@cache
+def lenet() -> LeNet5:
+    return LeNet5.pretrained("paper")
+
+
+@lru_cache(400)
+def _hexadecimal(content: bytes) -> str:
+    greys = np.rint(np.frombuffer(content, np.uint8) / GREY).astype(np.uint8)
+    return (greys.reshape(-1, 4) @ np.array([64, 16, 4, 1], np.uint8)).tobytes().hex()
 
 
 @dataclass(frozen=True)
@@ -49,15 +63,19 @@ class Drawings:
         return cls({name: tuple(data.images[data.labels == k]) for k, name in enumerate(data.names)}, net)
 
     @cached_property
+    def images(self) -> list[Array]:
+        return [image for row in self.rows.values() for image in row]
+
+    @cached_property
     def data(self) -> DataSet:
-        images = np.array([image for row in self.rows.values() for image in row], np.uint8)
+        images = np.array(self.images, np.uint8)
         labels = np.arange(len(self.rows)).repeat([len(row) for row in self.rows.values()])
         return DataSet(images.reshape(-1, 28, 28), labels, list(self.rows))
 
     # Edits.
 
     def added(self, name: str, image: Array) -> Self:
-        if any(np.array_equal(image, other) for other in self.data.images):
+        if any(np.array_equal(image, other) for other in self.images):
             raise ValueError("you have that drawing already, and a copy teaches nothing new")
         return replace(self, rows={**self.rows, name: (image, *self.rows[name])})
 
@@ -81,9 +99,11 @@ class Drawings:
                 net.info["classes"] = [name if each == old else each for each in names_of(net)]
         elif not net or rows.keys().isdisjoint(names_of(net)):
             net = None
-        if not net and rows.keys() <= set(DIGITS):
-            net = LeNet5.pretrained("paper")
-        return replace(self, rows=rows, net=net)
+        return self._with(rows, net)
+
+    def _with(self, rows: Mapping[str, tuple[Array, ...]], net: Network | None) -> Self:
+        """Digits that have no other network are read by LeNet-5."""
+        return replace(self, rows=rows, net=net or (lenet() if rows.keys() <= set(DIGITS) else None))
 
     # Training and judging.
 
@@ -99,7 +119,7 @@ class Drawings:
         trained_on = [crc32(image.tobytes()) for image in images]
         net: Network
         if set(names) <= set(DIGITS):  # as many of MNIST's digits go with them, so that it forgets less
-            net, rate, labels = LeNet5.pretrained("paper"), 0.0005, np.array(names, int)[labels]
+            net, rate, labels = lenet().copy(), 0.0005, np.array(names, int)[labels]
             old_images, old_labels = (part[: PATTERNS // 4] for part in mnist.sample("train"))
             again = np.arange(len(old_labels)) % len(labels)
             images, labels = np.vstack([images[again], old_images]), np.hstack([labels[again], old_labels])
@@ -130,6 +150,46 @@ class Drawings:
             if name in known and crc32(image.tobytes()) not in trained_on
         }
         return dict(zip(fair, self.reads(np.array(list(fair.values()))), strict=True)) if fair else {}
+
+    # Links. These are called on a widget's first drawings, which whoever opens the link has too.
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {id(image): place for place, image in enumerate(self.images)}
+
+    def code(self, image: Array) -> Code:
+        return self._places[id(image)] if id(image) in self._places else _hexadecimal(image.tobytes())
+
+    def decoded(self, code: Any) -> Array:
+        if type(code) is int and 0 <= code < len(self.images):
+            return self.images[code]
+        if not isinstance(code, str) or not re.fullmatch("[0-9a-f]{392}", code):
+            raise ValueError("a drawing, as Copy link writes it")
+        bits = np.unpackbits(np.frombuffer(bytes.fromhex(code), np.uint8)).reshape(28, 28, 2)
+        return GREY * (2 * bits[..., 0] + bits[..., 1])
+
+    def packed(self, now: Self) -> list[Any]:
+        """Whether `now` still has the first network, and its rows. Too many new drawings are all left out."""
+        rows = {name: [self.code(image) for image in row] for name, row in now.rows.items()}
+        if sum(isinstance(code, str) for row in rows.values() for code in row) > MOST_LINKED:
+            rows = {name: [code for code in row if isinstance(code, int)] for name, row in rows.items()}
+        return [now.net is not None and now.net is self.net, [[name, row] for name, row in rows.items()]]
+
+    def unpacked(self, value: Any) -> Self:
+        what = (
+            f"2 to {MOST_SYMBOLS} different names, each with up to {MOST} drawings, as Copy link writes them"
+        )
+        try:
+            has_net, pairs = links.listed(value, what, 2)
+            rows = {}
+            for name, codes in (links.listed(pair, what, 2) for pair in links.listed(pairs, what)):
+                if name != tidy(name) or name in rows:
+                    raise ValueError
+                name.encode()  # JSON can hold half of a character, which a page cannot show
+                rows[name] = tuple(map(self.decoded, links.listed(codes, what)))
+            return self._with(rows, self.net if has_net is True else None)
+        except ValueError:
+            raise ValueError(what) from None
 
     # Files.
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, lru_cache, partial
 from html import escape
 from itertools import islice
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -15,15 +15,16 @@ from lenetbook.arrays import Array
 from lenetbook.datasets import DataSet, Style, npz
 from lenetbook.datasets.classes import DIGITS, listed, names_of
 from lenetbook.train import Run, Step
-from lenetbook.widgets import given, links
+from lenetbook.widgets import given
 from lenetbook.widgets.base import Widget
 from lenetbook.widgets.controls import Stroke
-from lenetbook.widgets.drawings import LONGEST_NAME, MOST_SYMBOLS, Drawings
+from lenetbook.widgets.drawings import LONGEST_NAME, MOST_LINKED, MOST_SYMBOLS, Drawings, lenet
 from lenetbook.widgets.parts import pixels
 from lenetbook.widgets.parts.markup import bar, plain, readout, stack, svg, tag
 from lenetbook.widgets.parts.overview import Overview, whole
 
 STEPS = 5  # of training, between two pictures
+WELCOME = "A program drew these Hangul letters. Copy one on the pad, or name your own symbols."
 FRAMES = {  # round a drawing
     "trained on": "2px solid transparent",
     "not trained on": "2px dashed var(--highlight)",
@@ -40,7 +41,7 @@ def example() -> Drawings:
 @lru_cache(400)
 def thumbnail(content: bytes) -> str:
     image = np.frombuffer(content, np.uint8).reshape(28, 28)
-    return svg(28, 28, "A drawing", pixels.image(image, 255, ink=True, width=28, height=28))
+    return svg(56, 56, "A drawing", pixels.image(image, 255, ink=True, width=56, height=56))
 
 
 def download(name: str, words: str, content: bytes) -> str:
@@ -58,11 +59,10 @@ class SymbolTrainer(Widget):
         self.just_added: tuple[Drawings, Array] | None = None
         self.drawn = 0  # how many the reader has added; the page asks before it forgets them
         self.view, self.runs = "Drawings", 0
-        self.use(Drawings.of(data) if data else example())
+        self.first, self.first_note = (Drawings.of(data), "") if data else (example(), WELCOME)
+        self.use(self.first, self.first_note)
         self.hold(None if data else letters.made_up(1, seed=1).images[3])
-        if not data:
-            self.note = "A program drew these Hangul letters. Copy one on the pad, or name your own symbols."
-        self.first_image, self.first_note = self.image, self.note
+        self.first_image = self.image
         super().__init__()
 
     @property
@@ -73,12 +73,32 @@ class SymbolTrainer(Widget):
     def net(self) -> Network | None:
         return self.drawings.net
 
+    # A link holds the names and the drawings. A network is far too large for one.
+
+    def use_link(self, value: Any) -> None:
+        drawings, note = self.first.unpacked(value), "These symbols came in a link."
+        if not drawings.net or drawings.net is not self.first.net:
+            note += " A link holds no trained network, so press Train."
+        self.change(drawings, note)
+
+    def hold_linked(self, code: Any) -> None:
+        """A drawing that is also in a row is taken from there."""
+        in_rows = (image for image in self.drawings.images if self.first.code(image) == code)
+        self.hold(None if code is None else next(in_rows, self.first.decoded(code)))
+
     def left_out(self) -> str:
-        if self.earlier or self.runs:
-            return "your symbols and your network: save them under Files"
-        is_picture = not self.strokes and self.image is not None and self.image is not self.first_image
-        has_spoken = bool(self.problem) or self.note != self.first_note
-        return "the picture on the pad" if is_picture else "the last message" * has_spoken
+        sent = self.first.unpacked(self.first.packed(self.drawings))
+        if len(sent.images) < len(self.drawings.images):
+            return f"your drawings, since a link has room for only {MOST_LINKED}. Save them under Files"
+        if self.training or (self.net and self.net is not sent.net):
+            return "your network. Whoever opens the link must press Train"
+        is_picture = self.held is not None and all(
+            self.held is not it for it in [self.first_image, *sent.images]
+        )
+        if is_picture or not np.array_equal(sent.data.images, self.data.images):
+            return "only some fine shades of grey"
+        is_used = self.earlier or self.runs or self.problem or self.note != self.first_note
+        return "only the last message, and the steps that Undo remembers" * bool(is_used)
 
     # Every change goes through `attempt` and `change`, so a slip loses nothing.
 
@@ -144,7 +164,7 @@ class SymbolTrainer(Widget):
             run.note()
             trained, note = replace(self.drawings, net=run.net), "Trained. Test it with a new drawing."
             if isinstance(run.net, LeNet5):
-                before = replace(trained, net=LeNet5.pretrained("paper"))
+                before = replace(trained, net=lenet())
                 wrong = sum(before.reads(trained.rows[s][i][None]) != [s] for s, i in trained.readings)
                 note = f"LeNet-5 is fine-tuned. Before that, it misread {wrong} of these."
             self.change(trained, note)
@@ -155,9 +175,10 @@ class SymbolTrainer(Widget):
         self.strokes: list[Stroke] = []
         self.image, self.problem = image, ""
 
-    def empty_pad(self, given: object) -> None:
-        if links.among([True, False], [True, False], given):
-            self.hold(None)
+    @property
+    def held(self) -> Array | None:
+        """What the pad shows in place of strokes."""
+        return None if self.strokes else self.image
 
     def use_strokes(self) -> None:
         try:
@@ -171,11 +192,10 @@ class SymbolTrainer(Widget):
         self.hold(Style("symbols").prepare(picture))
 
     def side(self, answer: str) -> str:
-        is_held = self.image is not None and not self.strokes
-        behind = pixels.image(np.asarray(self.image), 255, ink=True, width=1, height=1) if is_held else ""
+        behind = "" if self.held is None else pixels.image(self.held, 255, ink=True, width=1, height=1)
         waiting = "Keep drawing" if self.strokes else "Draw here"
         verdict = f"It reads <b>{plain(answer, 9)}</b>" if answer else "Not trained yet"
-        in_a_row = any(image is self.image for row in self.drawings.rows.values() for image in row)
+        in_a_row = any(image is self.image for image in self.drawings.images)
         buttons = tag(
             "div",
             tag("div", waiting if self.image is None else verdict, class_="lw-verdict", role="status"),
@@ -191,13 +211,13 @@ class SymbolTrainer(Widget):
     # The three views.
 
     def row(self, k: int, name: str, answer: str) -> str:
-        items = []
+        items, width = [], "clamp(32px,5.4cqw,48px)" if len(self.drawings.rows) <= 6 else "32px"
         for place, image in enumerate(self.drawings.rows[name]):
             read = self.drawings.readings.get((name, place))
             kind = "trained on" if read is None else "not trained on" if read == name else "misread"
             label = f"{name}, drawing {place + 1}" + f", not trained on, read as {read}" * bool(read)
             take = self.action(f"take{k}-{place}", label, partial(self.hold, image), image is self.image)
-            style = f"flex:none;border-radius:4px;border:{FRAMES[kind]};outline-offset:-2px"
+            style = f"flex:none;width:{width};border-radius:4px;border:{FRAMES[kind]};outline-offset:-2px"
             style += ";background:var(--lit)" * (image is self.image)
             items.append(tag(f"div {take}", thumbnail(image.tobytes()), style=style))
         add = self.action(f"add{k}", f"Add to {name}", partial(self.attempt, partial(self.add, name)))
@@ -260,7 +280,8 @@ class SymbolTrainer(Widget):
 
     def draw(self) -> str:
         answer = self.drawings.reads(self.image[None])[0] if self.net and self.image is not None else ""
-        self.keep_as("empty", self.image is None and not self.strokes, self.empty_pad)
+        self.keep_as("symbols", self.first.packed(self.drawings), self.use_link)
+        self.keep_as("held", None if self.held is None else self.first.code(self.held), self.hold_linked)
         view = {"Maps": self.maps, "Files": self.files}.get(self.view, lambda: self.shelf(answer))
         desk = self.side(answer), tag("div", view(), style="align-self:start")
         train = tag("span", self.button("play", "Train", partial(self.attempt, self.train)), class_="lw-play")
@@ -279,6 +300,7 @@ class SymbolTrainer(Widget):
                     longest=MOST_SYMBOLS * (LONGEST_NAME + 2),
                     width=30,
                     then=lambda: self.attempt(lambda: self.rename(self.names)),
+                    at=(vars(self), "names"),  # so that a link gives the symbols first
                 ),
                 self.button("digits", "Ten digits", partial(self.rename, " ".join(DIGITS))),
             ),

@@ -26,9 +26,20 @@ export function watchLinks(slots, open) {
     return target;
   }
 
+  /** A link that is pasted into an open page must not replace what the reader has drawn there. */
+  function spare(root) {
+    remove();
+    const note = element("p", { className: "live-lost", role: "alert", textContent: "That link would replace your drawings. " });
+    note.append(element("a", { href: location.href, target: "_blank", textContent: "Open it in a new tab" }));
+    root.before(note);
+    reveal(note, "start");
+  }
+
   function follow() {
     const parts = new URLSearchParams(location.hash.slice(1));
     if (!parts.has("widget")) return;
+    const work = slots.find(({ root }) => root.dataset.address == parts.get("widget") && root.querySelector("[data-unsaved]"));
+    if (work) return spare(work.root);
     const target = go(parts.get("widget"), parts.get("state") ?? "");
     // Formulas above the widget change its place when they are typeset.
     const settle = async () => {
