@@ -135,6 +135,13 @@ def test_a_fault_in_an_earlier_step_is_traced_to_it(step, earlier, change, layer
     assert not layer or f"differs is {layer}" in message
 
 
+@pytest.mark.parametrize("slip", ["weight *= table.T[:, :, None, None]", "weight[~table.T] = 0"])
+def test_masking_the_networks_own_kernels_is_refused(slip):
+    change = "return weight * table.T[:, :, None, None]", f"{slip}\n    return weight.copy()"
+    result = verdict("keep_links", keep_links=change)
+    assert not result and "changes the `weight` that it was given" in result.message
+
+
 @pytest.mark.parametrize(("seconds", "digits"), [(0.001, 7), (0.6, 4)])
 def test_slow_code_gets_short_frames_and_advice(monkeypatch, seconds, digits):
     """The clock is a counter: each frame takes `seconds`."""

@@ -16,6 +16,7 @@ from lenetbook.layers import squash, squash_backward
 from lenetbook.lenet5 import FIGURE_2, INPUT_SHAPE
 
 PAPER, OTHER = "the paper's weights", "other weights, in which C3's 36 absent kernels are not zero"
+ONE_DIGIT = f"a 7, with {PAPER}", f"a 2, with {OTHER}"
 
 
 def paper() -> Params:
@@ -128,7 +129,7 @@ FORWARD_PASS = Chain(
         lambda params, image: forward(paper(), image): "Take the weights from `params`, not from `paper`.",
     },
     "Look at that layer's line: which states does it read, and with which weights and biases?",
-    examples=[f"a 7, with {PAPER}", f"a 2, with {OTHER}"],
+    examples=ONE_DIGIT,
     returns="a dictionary of states",
     holder="states",
     earlier=FORWARD,
@@ -164,7 +165,7 @@ BACKWARD_PASS = Chain(
     },
     "Is that layer given the states of the layer below it? Is its `dx` from the layer above, and does that "
     "have the shape of its own states?",
-    examples=[f"a 7, with {PAPER}", f"a 2, with {OTHER}"],
+    examples=ONE_DIGIT,
     returns="a dictionary of gradients",
     holder="grads",
     earlier=FORWARD | BACKWARD,

@@ -1,14 +1,32 @@
 """Chapter 23's checks of single layers. The library gives the right results, for a batch of one."""
 
+from typing import Any
+
 import numpy as np
 
 from lenetbook import convolution, inputs, layers
 from lenetbook.arrays import Array
-from lenetbook.exercises.kinds import Draw, Function, Trials
+from lenetbook.exercises.kinds import Draw, Function, Result, Trials
 from lenetbook.layers import A
 
 Gradients = tuple[Array, ...]  # of x, the weight and the bias
 ORDER = "Return them in the order dx, dweight, dbias."
+IN_PLACE = (
+    "Not yet. The numbers are right, but your function changes the `weight` that it was given, which "
+    "belongs to the network. Return a new array: use `*` and not `*=`, or start from `weight.copy()`."
+)
+
+
+class KeepsItsWeight(Function):
+    """`weight` belongs to the network, so the right numbers are not enough if it has been changed."""
+
+    def check(self, function: Any) -> Result:
+        result = super().check(function)
+        for (weight, table), _ in self.trials if result else []:
+            function(given := weight.copy(), table.copy())
+            if not np.array_equal(given, weight):
+                return Result(False, IN_PLACE)
+        return result
 
 
 def prepare(image: Array) -> Array:
@@ -166,7 +184,7 @@ FORWARD = {
         "Unit [m, r, c] multiplies the window `x[:, r:r + k, c:c + k]` by `weight[m]`, adds it all up, "
         "and adds `bias[m]`.",
     ),
-    "keep_links": Function(
+    "keep_links": KeepsItsWeight(
         keep_links,
         tables,
         "With Table I, your convolution is now C3.",
