@@ -59,6 +59,14 @@ def test_each_mistake_gives_the_chapters_numbers_and_nudging_finds_it(mistake, p
     assert ("Nudging disagrees" in widget.html) == (mistake != "none")
 
 
+def test_pointing_at_a_gate_shows_its_work_in_the_present_pass():
+    widget = Gates(TWO_PATHS)
+    widget.hover("gate2")
+    assert "p = a × b = <b>6</b>" in widget.html and widget.step == 3
+    widget.set(step=4, gate2=True)
+    assert "a.grad = 0 + 16 × 3 = <b>48</b>" in widget.html
+
+
 def test_a_corner_is_explained():
     widget = Gates()
     widget.act("at_c", 0)

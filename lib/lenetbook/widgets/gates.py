@@ -1,5 +1,6 @@
 """Chapter 22: type a formula, and step through its forward and backward passes."""
 
+from functools import partial
 from html import escape
 from math import isclose
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from lenetbook.widgets.base import Widget
 from lenetbook.widgets.parts.formula import LONGEST, Formula
 from lenetbook.widgets.parts.graph import Box, Graph, figures
-from lenetbook.widgets.parts.markup import bar, mark, responsive, stack, tag
+from lenetbook.widgets.parts.markup import bar, mark, stack, tag
 
 TRIED = ["o = sigmoid(w * x - b); E = (o - y)^2", "log(-a)", "a +", "a * a"]  # by the tests
 STARTING_VALUES = (2.0, 3.0, 4.0, 1.0, 0.5, -1.0)
@@ -59,6 +60,12 @@ class Gates(Widget):
 
     def turn_back(self) -> None:
         self.step = max(self.step, len(self.formula.gates) + 1)
+
+    def go_to(self, place: int) -> None:
+        """The step at which this gate works, in the pass that is on show."""
+        gates, self.playing = self.formula.gates, False
+        is_forwards = self.step <= len(gates)
+        self.step = 1 + (gates.index(place) if is_forwards else len(gates) + 1 + self.order().index(place))
 
     def order(self) -> list[int]:
         """The gates' turns. To send too early, take whichever is nearest to the result."""
@@ -152,8 +159,12 @@ class Gates(Widget):
             title = self.heading(place) if gate else name or "constant"
             title = f"{name}: {gate.sign}" if gate and len(title) > LONGEST_TITLE else title
             value = "?" if place in unknown else figures(known[place])
-            boxes.append(Box(title, value, figures(grads[place]) if grads and name else "", inputs))
-        picture = responsive(Graph(boxes).draw(lit, notes), Graph(boxes, upright=True).draw(lit, notes))
+            grad, go = figures(grads[place]) if grads and name else "", partial(self.go_to, place)
+            action = self.action(f"gate{place}", f"Go to {title}", go, hover=True) if gate else ""
+            boxes.append(Box(title, value, grad, inputs, action))
+        picture = self.responsive(
+            lambda: Graph(boxes).draw(lit, notes), lambda: Graph(boxes, upright=True).draw(lit, notes)
+        )
         entry = self.text(
             "typed", "Formula (then press Enter)", TRIED, longest=LONGEST, width=38, then=self.read
         )

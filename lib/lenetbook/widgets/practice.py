@@ -14,6 +14,7 @@ from lenetbook.widgets.base import Widget
 from lenetbook.widgets.parts.markup import bar, readout, stack, tag
 
 TESTS = 9999
+MARKS = {None: ("", ""), True: (" ✓", ", right"), False: (" ✗", ", missed")}  # seen, and read aloud
 
 
 @dataclass
@@ -113,14 +114,10 @@ class PracticeTest(Widget):
         self.place = place
 
     def _tab(self, place: int, attempt: Attempt) -> str:
-        sign, state = {None: ("", ""), True: (" ✓", ", right"), False: (" ✗", ", missed")}[
-            attempt.right_at_once
-        ]
-        label = f"{place + 1}{sign}"
-        go = self.action(
-            f"go{place}", f"Question {label}{state}", partial(self._go, place), place == self.place
-        )
-        return tag(f"button {go}", label)
+        sign, state = MARKS[attempt.right_at_once]
+        label = f"Question {place + 1}{sign}{state}"
+        go = self.action(f"go{place}", label, partial(self._go, place), place == self.place)
+        return tag(f"button {go}", place + 1, sign)
 
     @staticmethod
     def _score(attempts: list[Attempt]) -> str:

@@ -72,8 +72,8 @@ class Formula:
                 case _:
                     raise ValueError(f"Give each part one name, and put ; between the parts, {EXAMPLE}.")
         used = {place for value in self.values for place in value.inputs}
-        for value in (value for place, value in enumerate(self.values[:-1]) if place not in used):
-            raise ValueError(f"{self.values[-1].name} does not use {value.name}. Use it, or leave it out.")
+        if unused := [value.name for place, value in enumerate(self.values[:-1]) if place not in used]:
+            raise ValueError(f"{self.values[-1].name} does not use {unused[0]}. Use it, or leave it out.")
         self.gates = [place for place, value in enumerate(self.values) if value.gate]
         self.inputs = [value.name for value in self.values if value.name and not value.gate]
         if len(self.gates) > MOST_GATES:

@@ -19,6 +19,7 @@ class Box(NamedTuple):
     value: str
     grad: str
     inputs: Sequence[int]  # places of earlier boxes
+    action: str = ""  # attributes that make it a button
 
 
 class Graph:
@@ -39,7 +40,7 @@ class Graph:
                 places.setdefault(item, []).insert(0, place)
         self.centres = [self._turned(*places[box][0]) for box in range(len(boxes))]
         self.wires: dict[Wire, list[Point]] = {}  # pairs of points, with a curve between the two of a pair
-        for box, (*_, inputs) in enumerate(boxes):
+        for box, inputs in enumerate(box.inputs for box in boxes):
             wires = {(box, n): [*places[start], *places.get((box, n), [])] for n, start in enumerate(inputs)}
             for port, wire in enumerate(sorted(wires, key=lambda wire: wires[wire][-1][1])):
                 x, y = places[box][0]
@@ -61,7 +62,8 @@ class Graph:
             parts.append(text(x + (a + c) / 2, y + (b + d) / 2, note, class_="lw-halo", font_weight=650))
         words = (f"{box.title}: {box.value}" + (box.grad and f", gradient {box.grad}") for box in self.boxes)
         width, height = self.size
-        picture, centred = svg(width, height, "; ".join(words), *parts), "width:fit-content;margin:auto"
+        picture = svg(width, height, "; ".join(words), *parts, interactive=bool(self.boxes[-1].action))
+        centred = "width:fit-content;margin:auto"
         if self.upright:
             return scroll(
                 "The graph", tag("div", picture, style=f"{centred};min-width:{LEAST_SCALE * width:.0f}px")
@@ -79,12 +81,12 @@ class Graph:
         return tag("path", d=path, style=f"fill:none;stroke:{colour};stroke-width:{2.5 if lit else 1.2}")
 
     def _box(self, place: int, lit: bool) -> str:
-        (x, y), (title, value, grad, inputs) = self.centres[place], self.boxes[place]
+        (x, y), (title, value, grad, inputs, action) = self.centres[place], self.boxes[place]
         fill = "var(--lit)" if lit else "var(--wash)" if inputs else "none"
         style = f"fill:{fill};stroke:{'var(--highlight);stroke-width:2.5' if lit else 'var(--line)'}"
         corner = {"x": x - WIDTH / 2, "y": y - HEIGHT / 2, "width": WIDTH, "height": HEIGHT}
         return tag(
-            "g",
+            f"g {action}",
             tag("rect", rx=6 if inputs else 18, style=style, **corner),
             text(x, y - 17, title),
             text(x, y + 1, value, style="font-size:15px;font-weight:650"),
