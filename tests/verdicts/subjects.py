@@ -4,8 +4,10 @@ import ast
 import re
 import tomllib
 from copy import deepcopy
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from lenetbook.book.source import chapter_files, code_cells, read
 from lenetbook.coursework import checks
 from lenetbook.coursework.source import read_source
 from lenetbook.exercises import Function, find
+from lenetbook.exercises.stepwise import Chain
 from tests.verdicts.mutation import mutants
 from web.live.chapter import check_name
 from web.live.kernel import graph
@@ -92,6 +95,11 @@ class Subject:
 class Exercise(Subject):
     def __init__(self, name, stub, solution):
         self.name, self.check = name, find(name)
+        if isinstance(self.check, Chain):  # every mutant uses the same earlier steps, so judge those once
+            earlier = {
+                step: SimpleNamespace(check=cache(it.check)) for step, it in self.check.earlier.items()
+            }
+            self.check = replace(self.check, earlier=earlier)
         self.function = ast.parse(solution).body[-1].value.args[1].id
         self.solution = function_source(solution, self.function)
         self.names = run(earlier_steps()[name], definitions(stub), definitions(solution))
@@ -109,13 +117,19 @@ class Question:
 
     def __init__(self, section):
         self.section = section
+        self.trains = "measured" in section.helpers  # such tests share one run, so they keep their order
         self.helpers = compile(self.section.helpers, "<helpers>", "exec")
         self.tests = [compile(re.sub(r"\A@.*", "", test.source), "<test>", "exec") for test in section.tests]
+        self.order = list(range(len(self.tests)))
 
     def faults(self, names, hidden):
-        """Run the visible tests or the hidden ones as the autograder does, and yield each failure."""
+        """Run the visible tests or the hidden ones as the autograder does, and yield each failure.
+
+        The test that caught one mutant is the likeliest to catch the next, so it moves to the front.
+        """
         checks.measured.clear()
-        for index, (test, code) in enumerate(zip(self.section.tests, self.tests, strict=True)):
+        for index in self.order:
+            test, code = self.section.tests[index], self.tests[index]
             if test.hidden == hidden:
                 tools = {"np": np, "expect": checks.expect, "require": checks.require}
                 if hidden:
@@ -125,6 +139,8 @@ class Question:
                 try:
                     checks.attempt(tools[test.name], names, test.allow)
                 except (checks.Failure, MemoryError) as failure:
+                    if not self.trains:
+                        self.order = sorted(self.order, key=lambda other: other != index)
                     yield f"{test.label}: {failure}"
 
 
@@ -134,9 +150,9 @@ class Answer(Subject):
     def __init__(self, path, number, function, names):
         self.name, self.path, self.number = f"{path.stem}.{function}", path, number
         self.function, self.names = function, names
-        section = self.question(SEEDS[0]).section
-        self.solution = function_source(section.text("answer"), function)
-        self.trains = "measured" in section.helpers
+        question = self.question(SEEDS[0])
+        self.solution = function_source(question.section.text("answer"), function)
+        self.trains = question.trains
 
     def question(self, seed):
         return questions(self.path, seed)[self.number - 1]
