@@ -7,21 +7,26 @@ const typing = new WeakSet(); // boxes whose text Python has not been sent yet
 
 // Change `old` into `fresh` in place, so that focus, a drag in progress and transitions survive.
 function patch(old, fresh, settled) {
+  if (old.isEqualNode(fresh)) return;
   // A new `data-anew` asks for a new element, whose animation starts again.
   if (old.nodeName !== fresh.nodeName || old.dataset?.anew !== fresh.dataset?.anew) return old.replaceWith(fresh);
-  if (old.nodeType !== Node.ELEMENT_NODE) {
-    if (old.data !== fresh.data) old.data = fresh.data;
-    return;
-  }
+  if (old.nodeType !== Node.ELEMENT_NODE) return void (old.data = fresh.data);
   if (!settled && old.classList.contains("lw-wet")) return; // the pen is ahead of Python
-  for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
-  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
-  const { value, checked } = fresh, news = [...fresh.childNodes];
-  const olds = [...old.childNodes].filter((child) => !child.classList?.contains("lw-copied"));
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const name of fresh.getAttributeNames()) {
+    const value = fresh.getAttribute(name);
+    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  }
+  const news = [...fresh.childNodes], olds = [...old.childNodes].filter((child) => !child.classList?.contains("lw-copied"));
   news.forEach((child, i) => (i < olds.length ? patch(olds[i], child, settled) : old.append(child)));
   olds.slice(news.length).forEach((child) => child.remove());
-  const field = old.localName === "select" || (old.localName === "input" && old.type !== "file");
-  if (field && settled && !typing.has(old)) Object.assign(old, { value, checked });
+}
+
+// Once a field has been used, it no longer follows its attributes.
+function restore(field) {
+  if (field.options) field.selectedIndex = Math.max(0, [...field.options].findIndex((option) => option.defaultSelected));
+  else if (field.type == "checkbox") field.checked = field.defaultChecked;
+  else if (field.value !== field.defaultValue && !typing.has(field)) field.value = field.defaultValue;
 }
 
 // A page that can open links passes `address`, which makes a whole one from a widget's part.
@@ -32,9 +37,9 @@ function render({ model, el, address }) {
 
   function show() {
     shown = true;
-    const template = document.createElement("template");
-    template.innerHTML = model.get("html");
-    patch(stage.firstChild, template.content.firstChild, !queue.length && !isDragging());
+    const { content } = make("template", { innerHTML: model.get("html") }), settled = !queue.length && !isDragging();
+    patch(stage.firstChild, content.firstChild, settled);
+    if (settled) stage.querySelectorAll("select, input:not([type=file], .lw-copied > *)").forEach(restore);
   }
 
   // One event is in flight at a time. A control's newest value replaces its waiting one, and anything a hover.
