@@ -101,6 +101,20 @@ def test_nothing_moves_when_the_script_arrives(read, book):
         assert page.evaluate(tops) == pytest.approx(before, abs=1)
 
 
+def test_maths_below_the_first_screen_waits_for_python_but_not_for_long(read, book):
+    page = read(book).page
+    page.route("**/worker.js", lambda route: route.fulfill(body="", content_type="text/javascript"))
+    page.clock.install(time=0)
+    page.clock.pause_at(60)
+    page.goto(book.url + "chapters/part1/04-backpropagation.html")
+    untouched = page.locator(".math:not(:has(mjx-container))")
+    expect(page.locator(".math").first.locator("mjx-container")).to_be_visible()
+    assert untouched.count() > 50
+    page.clock.run_for(4000)
+    page.clock.resume()
+    expect(untouched).to_have_count(0)
+
+
 def test_every_page_leads_to_the_licences_of_what_is_served(read, book, chapter):
     page = read(book).open(chapter)
     page.get_by_role("link", name="Software licences").click()

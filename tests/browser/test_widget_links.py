@@ -97,6 +97,22 @@ def test_present_fills_the_screen_and_goes_back(reader):
     reader.resize(SCREEN["viewport"])
 
 
+def test_the_contents_fold_as_a_widget_passes_and_can_still_be_used(reader):
+    page, contents = reader.page, reader.page.locator(".bd-sidebar-secondary")
+    link = contents.get_by_role("link", name="Two")
+    for unfold in (
+        contents.get_by_text("Contents").hover,
+        lambda: (page.keyboard.press("Tab"), link.focus()),
+    ):
+        set_up(reader)
+        page.mouse.move(0, 0)
+        expect(link).not_to_be_in_viewport()
+        unfold()
+        expect(link).to_be_in_viewport()
+    link.click()
+    expect(page.get_by_role("heading", name="Two")).to_be_in_viewport()
+
+
 def test_nothing_glides_for_a_reader_who_asks_for_less_motion(reader):
     window = set_up(reader).locator(".lw-glide")
     expect(window).not_to_have_css("transition-duration", "0s")

@@ -1,5 +1,6 @@
 """Sphinx extension: run widgets, cells and exercises on the published page, with no server."""
 
+import re
 import shutil
 from html import escape
 from pathlib import Path
@@ -30,13 +31,15 @@ def configure(app: Sphinx, config: Config) -> None:
     config.templates_path = [*config.templates_path, str(Path(__file__).with_name("templates"))]
 
 
-def remove_thebe(app: Sphinx) -> None:
-    """Jupyter Book always loads sphinx-thebe, whose scripts throw an error even when it is off."""
+def remove_unused(app: Sphinx, config: Config) -> None:
+    """Jupyter Book always loads these. Their files hold up every page, and thebe's throw an error."""
+    unused = re.compile(r"thebe|togglebutton|sphinx.design|design-tabs")
     for listeners in list(app.events.listeners.values()):
         for listener in list(listeners):
-            if getattr(listener.handler, "__module__", "") == "sphinx_thebe":
+            if unused.search(getattr(listener.handler, "__module__", "")):
                 app.disconnect(listener.id)
-    app.registry.css_files[:] = [entry for entry in app.registry.css_files if "thebe" not in entry[0]]
+    for files in (app.registry.css_files, app.registry.js_files):
+        files[:] = [(name, options) for name, options in files if not unused.search(name or "")]
 
 
 def add_scripts(
@@ -68,7 +71,7 @@ def licence_page(app: Sphinx) -> list[tuple[str, dict[str, Any], str]]:
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("live_folders", {}, "html")
     app.connect("config-inited", configure)
-    app.connect("config-inited", lambda app, _: remove_thebe(app))
+    app.connect("config-inited", remove_unused)
     app.connect("html-page-context", add_scripts)
     app.connect("html-collect-pages", copy_assets)
     app.connect("html-collect-pages", licence_page)

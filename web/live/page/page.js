@@ -1,6 +1,7 @@
 // The script of every page. Python starts only for the book's widgets, or when the reader runs something.
 import { startCells } from "./chapter.js";
 import { findAll, parsed } from "./dom.js";
+import { deferMaths, foldContents } from "./layout.js";
 import { startOverview } from "./overview.js";
 import { keepPlace, showPlace, showTicks } from "./progress.js";
 import { served, site } from "./site.js";
@@ -24,8 +25,9 @@ function guardUnsaved() {
 parsed().then(() => {
   // On a phone the contents are a drawer, which the theme leaves open over the section that was chosen.
   document.addEventListener("click", ({ target }) => target.closest("a[href]")?.closest("dialog[id$=sidebar-modal]")?.close());
+  foldContents();
   if (!served) return;
-  startWidgets(findAll(".live-widget"));
+  deferMaths(startWidgets(findAll(".live-widget")));
   guardUnsaved();
   const store = new Store(site.pathname);
   startCells(store);

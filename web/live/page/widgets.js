@@ -29,9 +29,7 @@ async function start(slot) {
   }
 }
 
-function startAll() {
-  for (const slot of slots) if (!slot.isLive) start(slot);
-}
+const startAll = () => Promise.all(slots.filter((slot) => !slot.isLive).map(start));
 
 function waitForTap(slot) {
   const offer = button(`Make it interactive (${downloadSize})`, () => {});
@@ -48,14 +46,15 @@ export function prepareWidgets() {
   if (!metered()) python.call("widgets.prepare").catch(() => {});
 }
 
-export function startWidgets(roots) {
+/** Resolves once each widget is live, has failed, or is waiting for its tap. */
+export async function startWidgets(roots) {
   slots = roots.map((root) => new Slot(root, owner));
   let hasStarted = false;
   watchLinks(slots, (slot, link) => {
     slot.link = link;
     if (hasStarted && !slot.root.onclick) start(slot); // or else it is still waiting for its tap
   });
-  if (metered()) slots.forEach(waitForTap);
-  else startAll();
   hasStarted = true;
+  if (metered()) slots.forEach(waitForTap);
+  else await startAll();
 }
