@@ -1,12 +1,14 @@
 """One Chromium, the built book, and a small site of specimens for what no chapter should ever do."""
 
+import os
 from functools import partial
 
 import pytest
 
-from tests.browser import specimens
+from tests.browser import jupyterlab, specimens
 from tests.browser.reader import SITE, Reader
 from web.browser import chromium, serve
+from web.live import tools
 
 PREFIX = "/a/sub-path/"
 
@@ -24,10 +26,25 @@ def book():
         yield host
 
 
-@pytest.fixture(scope="package")
+# Workers go to and fro between packages, so whatever is slow to make lasts for the session.
+@pytest.fixture(scope="session")
 def specimen_site(tmp_path_factory):
-    with serve(specimens.build(tmp_path_factory.mktemp("specimens 견본"), specimens.pages()), PREFIX) as host:
+    """Built by the first worker that needs it."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "specimens 견본"
+    with tools.lock("shared-specimens"):
+        if not (folder / "built").exists():
+            folder.mkdir(exist_ok=True)
+            specimens.build(folder, specimens.pages())
+            (folder / "built").touch()
+    with serve(folder / "_build" / "html", PREFIX) as host:
         yield host
+
+
+@pytest.fixture(scope="session")
+def lab(tmp_path_factory):
+    with jupyterlab.started(tmp_path_factory.mktemp("lab"), tmp_path_factory.getbasetemp()) as lab:
+        yield lab
 
 
 @pytest.fixture

@@ -3,8 +3,7 @@
 from playwright.sync_api import expect
 
 from lenetbook.book.notebook import convert
-from tests.browser.reader import WIDE, Reader
-from tests.browser.test_jupyterlab import lab  # noqa: F401
+from tests.browser.jupyterlab import opened
 
 FILLER = "Some prose.\n\n" * 60
 FIRST = "# 1. One\n\n[ahead](02-two.md#exercise-21-is-it-right) and [](equation:rule)"
@@ -14,13 +13,11 @@ SECOND = (
 )
 
 
-def test_a_link_opens_the_other_notebook_at_its_section(browser, lab, tmp_path):  # noqa: F811
+def test_a_link_opens_the_other_notebook_at_its_section(browser, lab, tmp_path):
     for name, text in {"02-two": SECOND, "01-one": FIRST}.items():
         (tmp_path / f"{name}.md").write_text(text, encoding="utf-8")
         (tmp_path / f"{name}.ipynb").write_text(convert(tmp_path / f"{name}.md"), encoding="utf-8")
-    url, token = lab
-    with browser.new_context(viewport=WIDE) as context:
-        page = Reader(context, url).open(f"lab/tree/01-one.ipynb?token={token}")
+    with opened(browser, lab, tmp_path / "01-one.ipynb") as page:
         for link, heading in {"ahead": "Exercise 2.1", "(2.1)": "A rule"}.items():
             page.locator("#jp-main-dock-panel").get_by_role("tab", name="01-one.ipynb").click()
             page.get_by_role("link", name=link).click()

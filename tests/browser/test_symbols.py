@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from lenetbook import Network, datasets
 from lenetbook.widgets import links
+from tests.browser.jupyterlab import run_in_lab
 from tests.browser.reader import WIDE
-from tests.browser.test_jupyterlab import lab, run_in_lab  # noqa: F401
 
 SHAPES = {"<i>가": [(0, 0), (1, 1), (1, 0), (0, 1)], "hat": [(0, 1), (0.5, 0), (1, 1)]}
 
@@ -78,7 +78,7 @@ def test_symbols_are_drawn_learnt_saved_and_opened_again(read, book, tmp_path):
     assert asked == ["beforeunload"] and reader.faults == []
 
 
-def test_the_same_in_jupyterlab(browser, lab, tmp_path):  # noqa: F811
+def test_the_same_in_jupyterlab(browser, lab, tmp_path):
     code = "from lenetbook.widgets.symbols import SymbolTrainer\nSymbolTrainer()"
     with run_in_lab(browser, lab, tmp_path, [code, code]) as widgets:
         draw_train_and_save(widgets.first, tmp_path)

@@ -7,16 +7,33 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.reader import PHONE
+from lenetbook.widgets.links import pack
+from tests.browser.reader import PHONE, Reader
 from web.live import drive
 
 
+AFRESH = """(widget, state) => new Promise((resolve) => {
+  addEventListener("hashchange", () => resolve(), { once: true });
+  location.hash = `widget=${widget.dataset.address}&state=${state}`;
+})"""
+
+
+@pytest.fixture(scope="module")
+def shared_reader(browser, specimen_site):
+    with browser.new_context(viewport={"width": 1280, "height": 1400}) as context:
+        reader = Reader(context, specimen_site.url)
+        reader.open("widgets.html")
+        reader.wait_until_live()
+        yield reader
+
+
 @pytest.fixture
-def reader(read_specimens):
-    reader = read_specimens()
-    reader.open("widgets.html")
-    reader.wait_until_live()
-    return reader
+def reader(shared_reader):
+    """Python lasts from one test to the next, but a link makes each widget afresh."""
+    for widget in reversed(shared_reader.widgets()):
+        widget.evaluate(AFRESH, pack([]))
+    shared_reader.wait_until_live()
+    return shared_reader
 
 
 def control(widget, name):
@@ -61,7 +78,6 @@ def test_dragging_builds_no_backlog(reader):
 
 def test_an_animation_holds_up_neither_other_widgets_nor_typing(reader):
     playing, other = reader.widgets()
-    reader.page.set_viewport_size({"width": 1280, "height": 1400})
     control(playing, "play").click()
     assert_works(other, 7)
     control(playing, "pause").select_text()
@@ -113,7 +129,10 @@ def test_a_callback_that_raises_keeps_the_picture_and_offers_a_retry(reader):
     assert reader.faults == []
 
 
-def test_a_worker_that_hangs_can_be_restarted(reader):
+def test_a_worker_that_hangs_can_be_restarted(read_specimens):
+    reader = read_specimens()  # with a clock of its own
+    reader.open("widgets.html")
+    reader.wait_until_live()
     widget, other = reader.widgets()
     reader.page.clock.install()
     control(widget, "spin").click()
@@ -145,12 +164,13 @@ def swipe(page, x, y, right, down, moves=4):
         finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
 
 
-@pytest.fixture
-def touched(read_specimens):
-    reader = read_specimens(**PHONE, is_mobile=True)
-    reader.open("widgets.html").locator(".live-widget .live-notice button").first.tap()
-    reader.wait_until_live()
-    return reader.widgets()[0]
+@pytest.fixture(scope="module")
+def touched(browser, specimen_site):
+    with browser.new_context(**PHONE, is_mobile=True) as context:
+        reader = Reader(context, specimen_site.url)
+        reader.open("widgets.html").locator(".live-widget .live-notice button").first.tap()
+        reader.wait_until_live()
+        yield reader.widgets()[0]
 
 
 def test_a_finger_picks_by_a_tap_or_a_sideways_drag_and_scrolls_without_picking(touched):
@@ -166,6 +186,9 @@ def test_a_finger_picks_by_a_tap_or_a_sideways_drag_and_scrolls_without_picking(
     page.wait_for_function("top => scrollY > top", arg=top)
     drive.settle(page)
     assert "cell (2, 3);" in touched.inner_text()
+    page.wait_for_function(
+        "() => { const was = window.was; return (window.was = scrollY) === was; }", polling=200
+    )
 
 
 def test_clear_and_a_stroke_can_follow_each_other_at_once(touched):
