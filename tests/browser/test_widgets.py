@@ -11,7 +11,6 @@ from lenetbook.widgets.links import pack
 from tests.browser.reader import PHONE, Reader
 from web.live import drive
 
-
 AFRESH = """(widget, state) => new Promise((resolve) => {
   addEventListener("hashchange", () => resolve(), { once: true });
   location.hash = `widget=${widget.dataset.address}&state=${state}`;
