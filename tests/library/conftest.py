@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from lenetbook import data
+from lenetbook.cli import main
 
 
 @pytest.fixture
@@ -35,3 +36,17 @@ def small_data(tmp_path):
     for path in data.path("mnist").glob("sample-*"):
         shutil.copy(path, folder / path.name.removeprefix("sample-"))
     return folder
+
+
+@pytest.fixture
+def out(tmp_path, monkeypatch):
+    """An empty folder to work in."""
+    (tmp_path / "out").mkdir()
+    monkeypatch.chdir(tmp_path / "out")
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def command(small_data, out):
+    """Runs `lenetbook train` there."""
+    return lambda *options: main(["train", "--data", str(small_data), "--passes", "1", *options])

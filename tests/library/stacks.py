@@ -21,6 +21,11 @@ from lenetbook import (
 )
 
 
+def same(ours, theirs):
+    """An array and a tensor, equal to rounding."""
+    np.testing.assert_allclose(ours, theirs.detach().numpy(), rtol=0, atol=1e-10, strict=True)
+
+
 def two(rng, low, high):
     return tuple(rng.integers(low, high + 1, 2).tolist())
 

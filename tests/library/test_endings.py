@@ -9,19 +9,7 @@ from pathlib import Path
 import pytest
 
 from lenetbook import Network, optim
-from lenetbook.cli import keeping, main
-
-
-@pytest.fixture
-def out(tmp_path, monkeypatch):
-    (tmp_path / "out").mkdir()
-    monkeypatch.chdir(tmp_path / "out")
-    return tmp_path / "out"
-
-
-@pytest.fixture
-def command(small_data, out):
-    return lambda *options: main(["train", "--data", str(small_data), "--passes", "1", *options])
+from lenetbook.cli import keeping
 
 
 @pytest.fixture

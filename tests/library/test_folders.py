@@ -137,11 +137,8 @@ def test_colour_stays_colour_unless_the_reader_says_otherwise(tmp_path):
     assert images.shape == (9, 3, 64, 64) and (images[-1] == 255).all()
     assert (images[:8].mean(axis=(2, 3)).argmax(axis=1) == 2 - 2 * labels[:8]).all()
     assert datasets.load(tmp_path, pictures="grey", size=(12, 20)).images.shape == (9, 12, 20)
-    assert datasets.load(fill(tmp_path / "own", symbol, "ㅁㅡ", 2), pictures="colour", size=16).shape == (
-        3,
-        16,
-        16,
-    )
+    own = fill(tmp_path / "own", symbol, "ㅁㅡ", 2)
+    assert datasets.load(own, pictures="colour", size=16).shape == (3, 16, 16)
 
 
 def test_a_class_may_be_called_train_but_parts_are_not_classes(tmp_path):
@@ -267,44 +264,19 @@ def test_a_grey_file_gives_the_image_that_its_colour_copy_gives(tmp_path, kind):
 
 def test_going_on_from_a_saved_network(tmp_path, run):
     best = LeNet5.pretrained("best")
-    run(
-        "train",
-        "--from",
-        "best",
-        "--data",
-        digits(tmp_path / "few", range(12)),
-        "--passes",
-        2,
-        "--out",
-        "a.npz",
-    )
+    digits(tmp_path / "few", range(12))
+    run("train", "--from", "best", "--data", "few", "--passes", 2, "--out", "a.npz")
     assert LeNet5.load("a.npz").error_rate(IMAGES, LABELS) < 0.02
 
-    run(
-        "train",
-        "--from",
-        "best",
-        "--data",
-        fill(tmp_path / "own", symbol, STROKES, 2),
-        "--passes",
-        1,
-        "--out",
-        "b.npz",
-    )
+    fill(tmp_path / "own", symbol, STROKES, 2)
+    run("train", "--from", "best", "--data", "own", "--passes", 1, "--out", "b.npz")
     net = Network.load("b.npz")
     assert net.classes == len(net.info["classes"]) == 4
     assert 0 < abs(net.params["C1.weight"] - best.params["C1.weight"]).max() < 0.01
 
     Network((3, 12, 12), [Conv(2, 3), ReLU(), GlobalPool()]).save("design.npz")
-    run(
-        "train",
-        "--from",
-        "design.npz",
-        "--data",
-        fill(tmp_path / "photos", photograph, COLOURS, 3),
-        "--passes",
-        1,
-    )
+    fill(tmp_path / "photos", photograph, COLOURS, 3)
+    run("train", "--from", "design.npz", "--data", "photos", "--passes", 1)
     assert Network.load("fit-seed0.npz").info["classes"] == ["blue", "red"]
     assert "dense or RBF" in run("train", "--from", "design.npz", "--data", "own", status=1)
 

@@ -32,7 +32,7 @@ from lenetbook import (
     optim,
     train,
 )
-from tests.library.stacks import random_network
+from tests.library.stacks import random_network, same
 
 IMAGES, LABELS = mnist.sample("train")
 TEST = mnist.sample("test")
@@ -65,10 +65,6 @@ def in_torch(layer, x, weight=None, bias=None):
         totals = F.avg_pool2d(x, *window, layer.ceil_mode, divisor_override=1)
         return totals * weight[:, None, None] + bias[:, None, None]
     return F.avg_pool2d(x, *window, layer.ceil_mode)
-
-
-def same(ours, theirs):
-    np.testing.assert_allclose(ours, theirs.detach().numpy(), rtol=0, atol=1e-10, strict=True)
 
 
 @pytest.mark.filterwarnings("ignore:Using padding='same'")
@@ -295,6 +291,13 @@ def test_edited_parameters_are_used_or_refused():
     net.params["C1.bias"] = np.ones(1)
     with pytest.raises(ValueError, match=r"C1.bias has the shape \(1,\)"):
         net.predict(IMAGES[0])
+    net.params["C1.bias"] = [0.0] * 6
+    with pytest.raises(ValueError, match=r"C1\.bias must be a NumPy array"):
+        net.predict(IMAGES[0])
+    net.params |= {"C1.bias": np.zeros(6), "C1.bais": np.zeros(6)}
+    with pytest.raises(ValueError, match=r"no layer has a parameter called C1\.bais"):
+        net.predict(IMAGES[0])
+    del net.params["C1.bais"]
     net.params["C1.bias"] = np.full(6, np.nan)
     with pytest.raises(ValueError, match="NaN"):
         net.predict(IMAGES[0])

@@ -24,13 +24,9 @@ from lenetbook import (
     torch_twin,
 )  # fmt: skip
 from lenetbook.layers.extra import AdaptivePool, LeakyReLU, LogSoftmax, MapDropout, Pad, Rescale, Softmax
-from tests.library.stacks import random_network
+from tests.library.stacks import random_network, same
 
 IMAGES, LABELS = mnist.sample("test")
-
-
-def same(ours, theirs):
-    np.testing.assert_allclose(ours, theirs.detach().numpy(), rtol=0, atol=1e-10, strict=True)
 
 
 def there_and_back(net, rng):

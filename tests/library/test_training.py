@@ -89,14 +89,6 @@ def test_a_step_on_broken_weights_says_so():
         train.train_step(net, optim.SGD(0.1), TEST[0][:2], TEST[1][:2])
 
 
-@pytest.fixture
-def command(small_data, tmp_path, monkeypatch):
-    """Runs `lenetbook train` in an empty folder."""
-    (tmp_path / "out").mkdir()
-    monkeypatch.chdir(tmp_path / "out")
-    return lambda *options: main(["train", "--data", str(small_data), "--passes", "1", *options])
-
-
 def test_train_then_evaluate(command, small_data, capsys):
     assert command("--seed", "3", "--curve", "c.json") == 0
     curve = curves.read("c.json")
