@@ -5,9 +5,12 @@ layers       each layer's forward pass, with its backward pass beside it
 convolution  the same for the convolution layer
 losses       what training makes small
 network      a list of layers, and the two loops over it
+lenet5       the paper's network, as one such list
 optim        from a gradient to a step
 train        the training loop
-lenet5       the paper's network, as one such list
+
+Three helpers of theirs can wait: `stages` names a network's layers, `windows` works out where a kernel
+stops, and `unfolding` makes convolution quick.
 """
 
 from importlib import import_module
