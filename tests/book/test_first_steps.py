@@ -61,6 +61,21 @@ def test_a_pattern_on_the_line_gives_0_despite_rounding():
     assert "3 of 4" in words(widget)
 
 
+def test_pointing_at_a_place_works_out_its_sum():
+    widget = Perceptron()
+    widget.hover("probe", (1, 4))
+    assert "s = −1.5 + 1×0.25 + 1×1.5 = 0.25, so o&nbsp;=&nbsp;1" in words(widget)
+    assert "lw-marked" not in widget.html
+    widget.act("probe-left")  # from D, where it rests
+    assert "x = (0.75, 1)" in words(widget)
+
+
+def test_pointing_at_a_place_shows_where_the_hidden_layer_takes_it():
+    widget = HiddenSpace().set(activation="tanh", solve=True, probe=(4, 4))  # midway between the patterns
+    assert "x = (0.5, 0.5) gives the hidden sums (1, −1), and lands on z = (0.76, −0.76)" in words(widget)
+    assert "= 0.52, so o&nbsp;=&nbsp;1" in words(widget)
+
+
 def played(widget, most):
     widget.act("play")
     while "tick" in widget.controls and len(widget.history) <= most:
@@ -73,7 +88,8 @@ def test_the_rule_makes_the_correction_that_the_chapter_works_out_and_settles_on
     widget.act("next")
     assert "nothing changes" in words(widget)
     widget.act("next")
-    assert "u = (−0.5, 1.0, −1.0) + (1, 0, 1) = (0.5, 1.0, 0.0)" in words(widget)
+    assert "u = (−0.5, 1, −1) + (1, 0, 1) = (0.5, 1, 0)" in words(widget)
+    assert "At x = (0, 1)" in words(widget)
     assert "Finished" in played(widget, 12) and widget.u.tolist() == [-0.5, 1, 1]
     assert not widget.playing and "next" not in widget.controls
     widget.act("restart")

@@ -4,22 +4,22 @@ from functools import partial
 
 import numpy as np
 
-from lenetbook import palette
 from lenetbook.widgets import links
 from lenetbook.widgets.base import Widget
 from lenetbook.widgets.parts import plane
 from lenetbook.widgets.parts.curve import Plot
-from lenetbook.widgets.parts.markup import columns, factor, mark, num, readout, stack, table
-from lenetbook.widgets.parts.plane import CORNERS, NAMES, TARGETS, weighted_sum
+from lenetbook.widgets.parts.markup import mark, num, readout, stack, table, tag
+from lenetbook.widgets.parts.plane import CORNERS, NAMES, TARGETS, listed, weighted_sum
 
 START = (-0.5, 1.0, -1.0)  # where the chapter starts the learning rule
 MOST = 10_000  # patterns that a link may try, and the largest weight in one
-SPAN = (-0.8, 1.8)  # wide enough for the lines that the rule tries
+GRID = plane.Grid(-0.75, 1.75)  # wide enough for the lines that the rule tries
 
 
 class Perceptron(Widget):
     title = "One perceptron, one line"
     task, reach = "AND", 3  # the sliders run from -reach to reach
+    probe = GRID.cell(CORNERS[-1])
 
     def __init__(self, u: tuple[float, float, float] = (-1.5, 1, 1)) -> None:
         self.u = np.array(u, float)
@@ -34,35 +34,41 @@ class Perceptron(Widget):
         return [slider(f"u{i}", text, -self.reach, self.reach, 0.1, at=(self.u, i)) for i, text in labels]
 
     def line(self) -> Plot:
-        plot = plane.plane("x", SPAN, partial(weighted_sum, self.u))
+        plot = plane.plane("x", GRID.span, partial(weighted_sum, self.u))
         plane.boundary(plot, self.u)
         plane.arrow(plot, self.u)
         return plot
 
-    def picture(self, plot: Plot, marked: int | None = None, *key: str) -> str:
-        """The plane, beside the same four patterns as a table."""
-        targets, sums = TARGETS[self.task], weighted_sum(self.u, CORNERS)
+    def picture(self, plot: Plot, *key: str) -> tuple[str, str]:
+        """The plane beside the same four patterns as a table, and their score."""
+        targets, sums, point = TARGETS[self.task], weighted_sum(self.u, CORNERS), GRID.point(self.probe)
         plane.corners(plot, CORNERS, targets)
+        plane.ring(plot, point, f"s = {num(float(weighted_sum(self.u, point)))}")
+        drawn = plot.draw(f"The four patterns of {self.task}, and the perceptron's line")
         outputs, score = plane.verdicts(sums, targets)
         rows = [
             [NAMES[n], f"{x1:g}", f"{x2:g}", num(sums[n], 1), targets[n], outputs[n]]
             for n, (x1, x2) in enumerate(CORNERS)
         ]
-        u0, u1, u2 = self.u
         header = ["Pattern", "x₁", "x₂", "s", "Target", "o"]
-        formula = f"s = {num(u0, 1)} + {factor(u1, 1)} x₁ + {factor(u2, 1)} x₂"
-        return columns(
-            plot.draw(f"The four patterns of {self.task}, and the perceptron's line"),
-            stack(
-                table("Each pattern's sum and output", header, rows, marked),
-                readout(formula, score, announce=not self.playing),
-                plane.legend(*key),
+        numbers = stack(
+            table("Each pattern's sum and output", header, rows, plane.pattern_at(point)),
+            readout(
+                f"At x = {listed(point)}:",
+                plane.worked(self.u, point),
+                announce=not (self.playing or self.hovering),
             ),
         )
+        views = {
+            "Plane": self.pick("probe", "A place in the input space", GRID.shape, drawn),
+            # Its width is fixed, or a longer sum would move the plane under the pointer.
+            "Numbers": tag("div", numbers, style="width:440px;max-width:100%"),
+        }
+        return stack(self.panels("view", views), plane.legend(*key)), score
 
     def draw(self) -> str:
-        task = self.choice("task", "Task", list(TARGETS))
-        return self.frame(self.picture(self.line()), [*self.sliders(), task], [])
+        picture, score = self.picture(self.line())
+        return self.frame(picture, [*self.sliders(), self.choice("task", "Task", list(TARGETS))], [score])
 
 
 class LearningPerceptron(Perceptron):
@@ -74,7 +80,7 @@ class LearningPerceptron(Perceptron):
         super().__init__(START)
 
     def restart(self) -> None:
-        self.u, self.reach = np.array(START), Perceptron.reach
+        self.u, self.reach, self.probe = np.array(START), Perceptron.reach, GRID.cell(CORNERS[0])
         self.changed()
 
     def changed(self) -> None:
@@ -91,6 +97,7 @@ class LearningPerceptron(Perceptron):
         return np.array(TARGETS[self.task]) - (weighted_sum(u, CORNERS) > 0)
 
     def learn(self) -> None:
+        self.probe = GRID.cell(CORNERS[self.turn])
         self.u = np.round(self.u + self.errors(self.u)[self.turn] * np.append(1, CORNERS[self.turn]), 9)
         self.history.append(tuple(self.u))
         self.reach = max(self.reach, int(np.ceil(np.abs(self.u).max())))
@@ -110,7 +117,7 @@ class LearningPerceptron(Perceptron):
         if len(self.history) == 1:
             return [
                 "Press Next pattern to try the rule on A.",
-                "Or move the sliders under More, to start somewhere else.",
+                "To start elsewhere, use the sliders under More.",
             ]
         passes, n = divmod(len(self.history) - 2, len(CORNERS))
         before = np.array(self.history[-2])
@@ -119,12 +126,12 @@ class LearningPerceptron(Perceptron):
         said = f"{which}: the output was {y - error}, and the target is {y}."
         if not error:
             return [said, "That is right, so nothing changes."]
-        change = f"{'+' if error > 0 else '−'} {listed(np.append(1, CORNERS[n]), 0)}"
+        change = f"{'+' if error > 0 else '−'} {listed(np.append(1, CORNERS[n]))}"
         return [said, f"u = {listed(before)} {change} = {mark(listed(self.u))}"]
 
     def outlook(self) -> str:
         if not self.errors(self.u).any():
-            return "<b>Finished.</b> Every pattern is right, so the weights will not change again."
+            return "<b>Finished.</b> The weights will not change again."
         starts = self.history[:: len(CORNERS)]
         if starts[-1] in starts[:-1]:
             first = starts.index(starts[-1]) + 1
@@ -134,15 +141,13 @@ class LearningPerceptron(Perceptron):
     def draw(self) -> str:
         self.keep_as("run", [self.history[0], len(self.history) - 1], self.replay)
         self.keep("reach", Perceptron.reach, MOST)
-        plot, last = self.line(), None
-        if len(self.history) > 1:
-            last = (self.turn - 1) % len(CORNERS)
-            plot.points(CORNERS[last, 0], CORNERS[last, 1], palette.HIGHLIGHT, radius=14)
-            if self.history[-2] != self.history[-1]:
-                plane.boundary(plot, np.array(self.history[-2]), active=False)
+        plot = self.line()
+        if len(set(self.history[-2:])) == 2:  # the last pattern changed the weights
+            plane.boundary(plot, np.array(self.history[-2]), active=False)
         unsolved = bool(self.errors(self.u).any())
+        picture, score = self.picture(plot, "grey line: before the correction")
         return self.frame(
-            self.picture(plot, last, "grey line: before the correction"),
+            picture,
             [
                 self.play(self.learn, pause_ms=900)
                 if unsolved
@@ -151,10 +156,6 @@ class LearningPerceptron(Perceptron):
                 self.button("restart", "Start again", self.restart),
                 self.choice("task", "Task", list(TARGETS), then=self.restart),
             ],
-            [*self.working(), self.outlook()],
+            [*self.working(), f"{score} {self.outlook()}"],
             more=self.sliders(),
         )
-
-
-def listed(values: np.ndarray, decimals: int = 1) -> str:
-    return f"({', '.join(num(value, decimals) for value in values)})"

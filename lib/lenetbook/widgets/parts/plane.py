@@ -7,13 +7,30 @@ import numpy as np
 
 from lenetbook import palette
 from lenetbook.widgets.parts.curve import Plot, Range
-from lenetbook.widgets.parts.markup import tag
+from lenetbook.widgets.parts.markup import factor, num, tag, text
+from lenetbook.widgets.parts.motion import glide
+from lenetbook.widgets.parts.sums import equals
 
 CORNERS = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
 TARGETS = {"AND": (0, 0, 0, 1), "OR": (0, 1, 1, 1), "XOR": (0, 1, 1, 0)}
 NAMES = "ABCD"
-UNIT: Range = (-0.5, 1.5)
 SAMPLES = 96
+STEP = 0.25  # from one place that the reader can point at to the next
+
+
+class Grid:
+    """The places of a square plane that the reader can point at, as `pick` counts them: from the top left."""
+
+    def __init__(self, low: float, high: float) -> None:
+        self.values = np.arange(low, high + STEP / 2, STEP).tolist()
+        self.shape = len(self.values), len(self.values)
+        self.span = low - STEP / 2, high + STEP / 2
+
+    def point(self, cell: tuple[int, int]) -> np.ndarray:
+        return np.array([self.values[cell[1]], self.values[-1 - cell[0]]])
+
+    def cell(self, point: np.ndarray) -> tuple[int, int]:
+        return self.values[::-1].index(point[1]), self.values.index(point[0])
 
 
 def legend(*more: str) -> str:
@@ -29,6 +46,29 @@ def legend(*more: str) -> str:
 def weighted_sum(u: np.ndarray, points: np.ndarray) -> np.ndarray:
     """u₀ + u₁x₁ + u₂x₂, rounded so that a point on the line gives exactly 0."""
     return np.round(u[0] + points @ u[1:], 9)
+
+
+def _places(value: float) -> int:
+    """The decimal places that a number needs, up to two."""
+    return next(places for places in range(3) if round(value, places) == round(value, 2))
+
+
+def worked(u: np.ndarray, point: np.ndarray) -> str:
+    """A node's sum at one point, written out, and the step's answer."""
+    total, (u0, u1, u2, x1, x2) = float(weighted_sum(u, point)), [*u, *point]
+    terms = num(u0, _places(u0)) + "".join(
+        f" + {factor(weight, _places(weight))}×{factor(x, _places(x))}" for weight, x in ((u1, x1), (u2, x2))
+    )
+    return f"s = {equals(terms, total, marked=True)}, so o&nbsp;=&nbsp;<b>{int(total > 0)}</b>."
+
+
+def listed(values: np.ndarray) -> str:
+    return f"({', '.join(num(value, _places(value)) for value in values)})"
+
+
+def pattern_at(point: np.ndarray) -> int | None:
+    """Which of the four patterns this is, if any."""
+    return next((n for n, corner in enumerate(CORNERS) if np.array_equal(corner, point)), None)
 
 
 def plane(letter: str, span: Range, total: Callable[[np.ndarray], np.ndarray], width: int = 330) -> Plot:
@@ -76,6 +116,15 @@ def corners(plot: Plot, points: np.ndarray, targets: tuple[int, ...]) -> None:
         groups[first].append(NAMES[index])
     for first, names in groups.items():
         plot.note(points[first, 0], points[first, 1] + gap, ", ".join(names))
+
+
+def ring(plot: Plot, point: np.ndarray, words: str = "") -> None:
+    """Mark the place that the reader points at, with any `words` kept inside the axes."""
+    x, y = map(float, plot.place(*point))
+    half = 4 * len(words)  # of their width
+    aside, below = min(max(x, half), plot.width - half) - x, 22 if y < plot.height - 32 else -22
+    label = text(aside, below, words, class_="lw-halo", font_weight=650)
+    plot.marks.append(glide(x, y, tag("circle", r=13, class_="lw-box"), label))
 
 
 def verdicts(sums: np.ndarray, targets: tuple[int, ...]) -> tuple[list[str], str]:
