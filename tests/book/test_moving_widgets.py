@@ -79,6 +79,20 @@ def test_forward_steps_ends_on_the_output_that_the_chapter_gives():
     assert "12 of 12" in widget.html and "<b>0.629</b>" in widget.html
 
 
+def test_a_new_hidden_node_adds_a_row_and_a_column_to_the_same_weights():
+    U1, U2 = ForwardSteps().set(p=3).U
+    assert (U1.shape, U2.shape) == ((3, 3), (2, 4))
+    assert np.array_equal([U1[:2], U2[:, :3]], mlp.example()[0])
+
+
+def test_a_value_sets_off_at_a_click_and_not_at_a_hover():
+    widget, keys = ForwardSteps(), []
+    for use in (widget.hover, widget.act):
+        use("term-7")
+        keys.append(set(re.findall(r'data-anew="(\d+)"', widget.html)))
+    assert keys == [{"2"}, {"7"}]
+
+
 @pytest.mark.parametrize("sizes", [(2, 2, 2), (4, 1, 3)])
 def test_each_value_leaves_its_node_and_arrives_multiplied(sizes):
     widget = ForwardSteps(*sizes).set(x1=-0.7)

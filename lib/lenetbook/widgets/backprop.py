@@ -9,10 +9,10 @@ from lenetbook import mlp
 from lenetbook.gradcheck import numeric_derivative
 from lenetbook.widgets import links
 from lenetbook.widgets.base import Widget
-from lenetbook.widgets.forward import ACTIVATIONS, LETTERS
+from lenetbook.widgets.forward import ACTIVATIONS
 from lenetbook.widgets.parts.grid import legend, numbers
 from lenetbook.widgets.parts.markup import factor, mark, num, panel, row, stack, tag
-from lenetbook.widgets.parts.network import Edge, Flow, network
+from lenetbook.widgets.parts.network import LETTERS, Edge, Flow, network
 from lenetbook.widgets.parts.sums import equals
 
 LARGEST = 9  # of an input or a weight that the reader types
@@ -64,22 +64,20 @@ class BackpropSteps(Widget):
         self.deltas, self.dU = mlp.backward(self.U, self.trace, self.y)
         self.losses.append(mlp.loss(self.trace, self.y))
 
-    def update(self) -> None:
-        self.rates.append(self.rate)
-        self.U = [weights - self.rate * gradient for weights, gradient in zip(self.U, self.dU, strict=True)]
+    def update(self, rate: float) -> None:
+        self.rates.append(rate)
+        self.U = [weights - rate * gradient for weights, gradient in zip(self.U, self.dU, strict=True)]
         self.propagate()
 
     def replay(self, given: object) -> None:
         """A link holds the weights as they were last edited, and the rate of each update."""
         what = "the starting weights and a list of rates"
         start, rates = links.listed(given, what, 2)
-        rates = [*(links.number(rate, 0.1, 2) for rate in links.listed(rates, what)), self.rate]
+        rates = [links.number(rate, 0.1, 2) for rate in links.listed(rates, what)]
         self.U = list(links.like(self.start, start, -100, 100))
         self.edited()
-        for rate in rates[:-1]:
-            self.rate = rate
-            self.update()
-        self.rate = rates[-1]
+        for rate in rates:
+            self.update(rate)
 
     def choose(self, weight: Edge) -> None:
         self.chosen, self.more = weight, True
@@ -204,7 +202,7 @@ class BackpropSteps(Widget):
             for depth, values in enumerate(values.tolist() for values in self.trace.values)
         ]
         notes = {
-            (depth, node): f": δ = {num(self.deltas[depth - 1][node - 1], 3)}"
+            (depth, node): f"{indexed('δ', depth, node)} = {num(self.deltas[depth - 1][node - 1], 3)}"
             for done, depth, node, _ in STEPS[: self.step]
             if done == "delta"
         }
@@ -212,23 +210,24 @@ class BackpropSteps(Widget):
             self.U,
             known,
             "The 2-2-2 network, with each node's value inside it and its delta beside it",
-            nodes=[(layer, j)],
+            node=(layer, j),
+            step=self.resting("step"),
             edges=[flow.edge for flow in flows],
             flows=flows,
             notes=notes,
-            sums={(layer, j): self.trace.sums[layer - 1][j - 1]} if kind == "value" else None,
+            total=self.trace.sums[layer - 1][j - 1] if kind == "value" else None,
             action=self.visit,
             width=width,
             height=height,
         )
-        return tag("div", drawn, style="padding:0 22px 8px 0")
+        return tag("div", drawn, style="padding:0 16px 28px 0")
 
     def draw(self) -> str:
         (lines, flows), last = self.working(), len(STEPS)
         self.keep_as("run", [self.start, self.rates], self.replay)
         history = " → ".join(num(E, 4) for E in self.losses[-3:])
         picture = self.responsive(
-            partial(self.picture, flows, 465, 340), partial(self.picture, flows, 300, 320)
+            partial(self.picture, flows, 465, 340), partial(self.picture, flows, 298, 320)
         )
         matrices = stack(self.matrices(2, flows), self.matrices(1, flows), legend())
         outlook = "Every gradient is known." if self.step == last else "An update needs all twelve gradients."
@@ -236,7 +235,7 @@ class BackpropSteps(Widget):
             self.panels("view", {"Network": picture, "Matrices": matrices}),
             [
                 self.player("step", "Step", 1, last, pace=(0.3, 0.6, 1.5), show=lambda n: f"{n} of {last}"),
-                self.button("update", "Update the weights", self.update, self.step == last),
+                self.button("update", "Update", lambda: self.update(self.rate), self.step == last),
             ],
             [*lines, f"Updates: {len(self.rates)}. Loss E: <b>{history}</b>. {outlook}"],
             more=self.editor(),

@@ -8,11 +8,11 @@ from lenetbook import mlp
 from lenetbook.widgets.base import Widget
 from lenetbook.widgets.parts.grid import legend, numbers
 from lenetbook.widgets.parts.markup import factor, mark, num, panel, stack
-from lenetbook.widgets.parts.network import Edge, Flow, network
+from lenetbook.widgets.parts.network import LETTERS, Edge, Flow, network
 from lenetbook.widgets.parts.sums import equals
 
-LETTERS = "xzo"
 ACTIVATIONS = {1: "tanh", 2: "σ"}
+SPARE = [0.3, -0.8, 0.5, -0.2, -0.4, 0.6, -0.7]  # repeated, for the weights that the example does not have
 
 
 class ForwardSteps(Widget):
@@ -24,11 +24,11 @@ class ForwardSteps(Widget):
         super().__init__()
 
     def rebuild(self) -> None:
-        self.U, _, _ = mlp.example()
-        if (self.d, self.p, self.c) != (2, 2, 2):
-            rng = np.random.default_rng(2)
-            shapes = [(self.p, self.d + 1), (self.c, self.p + 1)]
-            self.U = [rng.integers(1, 10, shape) * rng.choice([-0.1, 0.1], shape) for shape in shapes]
+        """A new node adds a row or a column, and leaves the other weights as they were."""
+        largest = max(4, self.d, self.p, self.c)
+        U = np.resize(SPARE, (2, largest, largest + 1))
+        U[:, :2, :3] = mlp.example()[0]
+        self.U = [U[0, : self.p, : self.d + 1], U[1, : self.c, : self.p + 1]]
         self.x = np.resize([2.0, -1.0, 0.5, -1.5], self.d)
         self.terms: list[Edge] = [
             (layer, j + 1, i) for layer, weights in enumerate(self.U, 1) for j, i in np.ndindex(weights.shape)
@@ -71,10 +71,11 @@ class ForwardSteps(Widget):
             self.U,
             known,
             f"A {self.d}-{self.p}-{self.c} network, with the weight u{layer}_{j}{i} lit",
-            nodes=[(layer, j)],
+            node=(layer, j),
+            step=self.resting("term"),
             edges=[(layer, j, k) for k in range(i + 1)],
             flows=[Flow(edge, below[i], u[i] * below[i])],
-            sums={(layer, j): u[: i + 1] @ below[: i + 1]},
+            total=u[: i + 1] @ below[: i + 1],
             action=self.finish,
             width=width,
             height=height,
@@ -110,10 +111,9 @@ class ForwardSteps(Widget):
             )
             for i in range(self.d)
         ]
+        matrices = stack(self.matrix(1), self.matrix(2), legend(1, 0))
         return self.frame(
-            self.panels(
-                "view", {"Network": diagram, "Matrices": stack(self.matrix(1), self.matrix(2), legend(1, 0))}
-            ),
+            self.panels("view", {"Network": diagram, "Matrices": matrices}),
             [
                 self.player("term", "Term", 1, count, pace=(0.35, 0.7, 2), show=lambda n: f"{n} of {count}"),
                 self.slider("p", "Hidden nodes p", 1, 4, then=self.rebuild),
