@@ -130,9 +130,8 @@ def test_a_bump_is_the_chapters_formula_and_can_be_dragged():
 def test_more_bumps_come_closer(curve):
     widget, distances = Bumps(), []
     widget.act("curve", curve)
-    for doublings in range(2, 6):
-        widget.act("doublings", doublings)
-        distances.append(widget.distance())
+    for count in (4, 8, 16, 32):
+        distances.append(widget.set(count=count).distance())
     assert distances == sorted(distances, reverse=True) and distances[-1] < 0.03
 
 

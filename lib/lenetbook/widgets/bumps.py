@@ -17,33 +17,32 @@ CURVES: dict[str, Callable[[Array], Array]] = {
     "Peak": lambda x: 1 - abs(x - 2) / 2,
     "Ripples": lambda x: np.sin(np.pi * x**2 / 4) * (1 - x / 8),
 }
-WEIGHTS = (2, 5, 10, 20, 50, 100, 200)
 
 
 class Bumps(Widget):
     title = "Build a curve from bumps"
 
     def __init__(self) -> None:
-        self.curve, self.doublings, self.notch = "Wave", 2, WEIGHTS.index(50)
+        self.curve, self.count, self.steepness = "Wave", 4, 50
         self.chosen = 2  # counted from 1
         self.fit()
         super().__init__()
 
     def fit(self) -> None:
         """Give each bump the height of the curve at its middle."""
-        self.edges = np.linspace(0, END, 2**self.doublings + 1)
+        self.edges = np.linspace(0, END, self.count + 1)
         self.heights = CURVES[self.curve]((self.edges[:-1] + self.edges[1:]) / 2).round(2)
-        self.chosen = min(self.chosen, len(self.heights))
+        self.chosen = min(self.chosen, self.count)
 
     def move(self, across: float, down: float) -> None:
         """Choose the bump under the pointer, and pull it there. Both run from 0 to 1."""
-        self.chosen = int(across * len(self.heights)) + 1
+        self.chosen = int(across * self.count) + 1
         self.heights[self.chosen - 1] = round(TOP * (1 - 2 * down), 2)
 
     def matrices(self) -> list[Array]:
         """Of a bump's two nodes, the first switches on at its left edge and the second at its right."""
         places = np.repeat(self.edges, 2)[1:-1]
-        U1 = WEIGHTS[self.notch] * np.column_stack([-places, np.ones_like(places)])
+        U1 = self.steepness * np.column_stack([-places, np.ones_like(places)])
         U2 = np.array([[0, *np.outer(self.heights, [1, -1]).ravel()]])
         return [U1, U2]
 
@@ -59,9 +58,7 @@ class Bumps(Widget):
         plot.line(X, CURVES[self.curve](X), palette.NEUTRAL, dashed=True)
         plot.line(X, output)
         plot.points(self.edges[self.chosen - 1 : self.chosen + 1].mean(), self.heights[self.chosen - 1])
-        picture = plot.draw(
-            f"The target curve, and the network's output: {len(self.heights)} bumps, added up"
-        )
+        picture = plot.draw(f"The target curve, and the network's output: {self.count} bumps, added up")
         width, height = plot.width, plot.height
         return panel(
             "<b>Pick a point</b> to set the bump there",
@@ -83,28 +80,28 @@ class Bumps(Widget):
         )
 
     def draw(self) -> str:
-        trace, n, count = self.run(), self.chosen - 1, len(self.heights)
+        trace, n = self.run(), self.chosen - 1
         self.keep("heights", -TOP, TOP)
         first, second = trace.values[1][:, 2 * n : 2 * n + 2].T
         bump = self.heights[n] * (first - second)
         steps = [
-            f"σ({WEIGHTS[self.notch]}(x − {edge:g}))".replace(" ", "&nbsp;") for edge in self.edges[n : n + 2]
+            f"σ({self.steepness}(x − {edge:g}))".replace(" ", "&nbsp;") for edge in self.edges[n : n + 2]
         ]
         views = {"Curve": self.whole(trace.o[:, 0], bump), "One bump": self.parts(first, second, bump)}
         return self.frame(
             self.panels("view", views),
             [
-                self.slider("doublings", "Bumps", 1, 5, show=lambda _: str(count), then=self.fit),
-                self.slider("notch", "Steepness", 0, len(WEIGHTS) - 1, show=lambda i: str(WEIGHTS[i])),
+                self.notches("count", "Bumps", (2, 4, 8, 16, 32), then=self.fit),
+                self.notches("steepness", "Steepness", (2, 5, 10, 20, 50, 100, 200)),
                 self.choice("curve", "Target", list(CURVES), then=self.fit),
             ],
             [
                 f"Bump {self.chosen} = {factor(self.heights[n])} × [{steps[0]} − {steps[1]}]",
-                f"With {2 * count} hidden nodes, the mean distance from the target is "
+                f"With {2 * self.count} hidden nodes, the mean distance from the target is "
                 f"{mark(num(self.distance(), 3))}.",
             ],
             more=[
-                self.slider("chosen", "Chosen bump", 1, count),
+                self.slider("chosen", "Chosen bump", 1, self.count),
                 self.slider("height", "Its height", -TOP, TOP, 0.01, at=(self.heights, n)),
                 self.button("flatten", "All heights to 0", lambda: self.heights.fill(0)),
                 self.button("fit", "Match the target", self.fit),

@@ -7,6 +7,7 @@ import numpy as np
 from lenetbook import mlp, palette, toy
 from lenetbook.arrays import Array
 from lenetbook.optim import Adam
+from lenetbook.widgets.frame import Drawing
 from lenetbook.widgets.parts.grid import legend
 from lenetbook.widgets.parts.markup import num, panel, stack, table, tag
 from lenetbook.widgets.trainer import Score, Trainer, plane, with_key
@@ -106,9 +107,9 @@ class Overfit(Trainer):
         plot = self.loss_plot(self.last_pass, top, (280, 180))
         plot.line([self.best_pass] * 2, [0, top], palette.HIGHLIGHT, width=1)
         menu = partial(self.choice, menu=True, then=self.reset)
-        views = {
-            "Now": self.boundary("Now", self.U, self.passes),
-            "Best": self.boundary("Lowest validation loss", self.best_U, self.best_pass),
+        views: dict[str, str | Drawing] = {
+            "Now": partial(self.boundary, "Now", self.U, self.passes),
+            "Best": partial(self.boundary, "Lowest validation loss", self.best_U, self.best_pass),
             "Loss": stack(with_key(plot), self.finished()),
         }
         return self.frame(

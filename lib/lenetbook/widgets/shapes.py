@@ -6,10 +6,11 @@ import numpy as np
 
 from lenetbook.widgets.base import Widget
 from lenetbook.widgets.parts.grid import numbers
-from lenetbook.widgets.parts.markup import bar, mark, panel, readout, row, stack, tag
+from lenetbook.widgets.parts.markup import mark, panel, row, tag
 
 SHAPES = {str(shape): shape for shape in [(3,), (4,), (1, 4), (3, 1), (2, 3), (3, 4), (4, 2)]}
 Cell = tuple[int, int]
+Working = list[str]  # the picture, then the lines of its readout
 
 
 class Shapes(Widget):
@@ -33,18 +34,18 @@ class Shapes(Widget):
         def button(r: int, c: int) -> str:
             return self.option("cell", (r, c), f"Explain row {r}, column {c}")
 
-        grid = numbers(np.atleast_2d(values), "The result", decimals=0, cell=40, marked=[cell], action=button)
+        grid = numbers(np.atleast_2d(values), "The result", decimals=0, cell=44, marked=[cell], action=button)
         return panel(f"<b>A {self.operator} B</b>, {values.shape}", grid)
 
     def within(self, result: np.ndarray) -> Cell:
         rows, columns = np.atleast_2d(result).shape
         return min(self.cell[0], rows - 1), min(self.cell[1], columns - 1)
 
-    def refusal(self, A: np.ndarray, B: np.ndarray, reason: str) -> list[str]:
+    def refusal(self, A: np.ndarray, B: np.ndarray, reason: str) -> Working:
         pictures = [self.operand(name, M, [], np.atleast_2d(M)) for name, M in (("A", A), ("B", B))]
-        return [row(*pictures), readout(f"<b>ValueError.</b> {reason}")]
+        return [row(*pictures), f"<b>ValueError.</b> {reason}"]
 
-    def add(self, A: np.ndarray, B: np.ndarray) -> list[str]:
+    def add(self, A: np.ndarray, B: np.ndarray) -> Working:
         steps = []
         for axis, a, b in zip(("Rows", "Columns"), *(M.shape for M in np.atleast_2d(A, B)), strict=True):
             if a != b and 1 not in (a, b):
@@ -55,9 +56,9 @@ class Shapes(Widget):
         wide_A, wide_B = np.broadcast_arrays(*np.atleast_2d(A, B))
         pictures = self.operand("A", A, [cell], wide_A), self.operand("B", B, [cell], wide_B)
         total = f"{wide_A[cell]} + {wide_B[cell]} = {mark(str(wide_A[cell] + wide_B[cell]))}"
-        return [row(*pictures, self.result(A + B, cell)), readout(*steps, total)]
+        return [row(*pictures, self.result(A + B, cell)), *steps, total]
 
-    def multiply(self, A: np.ndarray, B: np.ndarray) -> list[str]:
+    def multiply(self, A: np.ndarray, B: np.ndarray) -> Working:
         inner = A.shape[-1]
         if inner != len(B):
             return self.refusal(A, B, f"A's last size is {inner} and B's first is {len(B)}. They must match.")
@@ -71,20 +72,18 @@ class Shapes(Widget):
         pictures = self.operand("A", A, in_A, flat_A), self.operand("B", B, in_B, flat_B)
         return [
             row(*pictures, self.result(product, cell)),
-            readout(
-                f"A's last size and B's first are both {inner}. That axis is summed away.",
-                f"{terms} = {mark(f'{np.atleast_2d(product)[cell]:,}')}",
-            ),
+            f"A's last size and B's first are both {inner}. That axis is summed away.",
+            f"{terms} = {mark(f'{np.atleast_2d(product)[cell]:,}')}",
         ]
 
     def draw(self) -> str:
         A = np.arange(1, 1 + prod(self.first)).reshape(self.first)
         B = np.arange(1, 1 + prod(self.second)).reshape(self.second) * 10
-        controls = bar(
+        controls = [
             self.choice("first", "Shape of A", SHAPES, menu=True),
             self.choice("operator", "Operator", ["+", "@"]),
             self.choice("second", "Shape of B", SHAPES, menu=True),
-        )
-        picture, lines = self.add(A, B) if self.operator == "+" else self.multiply(A, B)
+        ]
+        picture, *lines = self.add(A, B) if self.operator == "+" else self.multiply(A, B)
         self.keep("cell", 0, 3)  # it outlasts a result that is too small for it
-        return stack(tag("div", picture, style="min-height:132px"), controls, lines)
+        return self.frame(tag("div", picture, style="min-height:132px"), controls, lines)

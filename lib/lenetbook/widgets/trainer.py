@@ -21,12 +21,12 @@ class Score(NamedTuple):
     validation_error: float
 
 
-def plane(values: Array, X: Array, labels: Array, label: str, limit: float = 1, width: int = 290) -> str:
+def plane(values: Array, X: Array, labels: Array, label: str, width: int = 290) -> str:
     """`values`, one for each point of a `toy.grid`, as colours behind the patterns X."""
     span = (-toy.REACH, toy.REACH)
     plot = Plot(span, span, "x<sub>1</sub>", "x<sub>2</sub>", (width, width - 10))
     side = round(len(values) ** 0.5)
-    plot.shade(values.reshape(side, side), limit)
+    plot.shade(values.reshape(side, side), 1)
     for which, colour in enumerate([palette.NEGATIVE, palette.POSITIVE]):
         x1, x2 = X[labels == which].T
         plot.points(x1, x2, colour, radius=2.6, square=not which)
@@ -58,7 +58,6 @@ class Trainer(Widget):
 
     def transport(self, passes_per_frame: int) -> str:
         """Play, step and reset. Playing a finished run starts it again."""
-
         self.keep_count("passes", self.one_pass, self.last_pass, self.follows)
 
         def frame() -> None:
