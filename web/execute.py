@@ -1,4 +1,4 @@
-"""Run each chapter once, and keep its outputs until its code or the library changes."""
+"""Run each chapter once, and keep its outputs until its code changes, or a module that it used."""
 
 import json
 import os
@@ -26,27 +26,39 @@ from web.live import tools
 ROOT = Path(__file__).parents[1]
 CACHE = ROOT / "_build" / "outputs"
 CELL_SECONDS = 600
+IMPORTED = Code("print(*__import__('sys').modules)", tags=[])
 
 
 @cache
 def environment() -> str:
-    """Everything but a chapter's own code that its outputs depend on."""
+    """What any chapter may depend on: the installed packages, the data and the widgets' front end."""
     installed = sorted(f"{package.name} {package.version}" for package in distributions())
-    files = tools.read(PACKAGE, "**/*") | tools.read(ROOT, "web/execute.py")
+    files = tools.read(PACKAGE, "data/**/*", "widgets/*.css", "widgets/*.js")
+    files |= tools.read(ROOT, "web/execute.py")
     return tools.digest(files | {"installed": repr(installed).encode()})
+
+
+def version_of(modules: list[str]) -> str:
+    paths = [module.replace(".", "/") + end for module in modules for end in (".py", "/__init__.py")]
+    return tools.digest(tools.read(PACKAGE.parent, *paths))
 
 
 def outputs(chapter: Path) -> Outputs:
     cells = list(code_cells(read(chapter)))
-    key = tools.digest({environment(): repr(cells).encode()})
-    saved = CACHE / f"{chapter.stem}.{key}.json"
-    if not saved.exists():
-        results = run(chapter.name, cells) if cells else []
+    if not cells:
+        return []
+    key = tools.digest({environment(): repr([*guarded(cells)]).encode()})
+    path = CACHE / f"{chapter.stem}.{key}.json"
+    saved = json.loads(path.read_bytes()) if path.exists() else {}
+    if not saved or saved["library"] != version_of(saved["modules"]):
+        *results, (imported,) = run(chapter.name, [*cells, IMPORTED])
+        modules = [name for name in imported["text"].split() if name.partition(".")[0] == PACKAGE.name]
+        saved = {"outputs": results, "modules": modules, "library": version_of(modules)}
         CACHE.mkdir(parents=True, exist_ok=True)
         for stale in CACHE.glob(f"{chapter.stem}.*"):
             stale.unlink()
-        write_atomically(saved, json.dumps(results).encode())
-    return json.loads(saved.read_text(encoding="utf-8"))
+        write_atomically(path, json.dumps(saved).encode())
+    return saved["outputs"]
 
 
 def run_all(chapters: Sequence[Path]) -> dict[Path, Outputs]:

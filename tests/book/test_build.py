@@ -47,22 +47,27 @@ def test_a_wrong_solution_fails_the_build(tmp_path):
         execute.outputs(tmp_path / "trial.md")
 
 
-def test_the_cache_lasts_until_the_library_is_edited(tmp_path, monkeypatch, request):
+def test_the_cache_lasts_until_something_that_the_chapter_used_is_edited(tmp_path, monkeypatch, request):
     library = tmp_path / "trial_library"
     library.mkdir()
     monkeypatch.setattr(execute, "PACKAGE", library)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     request.addfinalizer(execute.environment.cache_clear)
-    page = chapter(tmp_path, "import uuid, trial_library; print(trial_library.value, uuid.uuid4())")
+    (library / "data").mkdir()
+    (library / "__init__.py").touch()
+    code = "import uuid\ndef late():\n    from trial_library.used import value\n    return value\n"
+    page = chapter(tmp_path, code + "print(late(), uuid.uuid4())")
 
-    def printed(value):
-        (library / "__init__.py").write_text(f"value = {value}")
+    def after_writing(name, text):
+        (library / name).write_text(text)
         execute.environment.cache_clear()  # as in a new build
         return execute.outputs(page)[0][0]["text"]
 
-    first = printed(1)
-    assert printed(1) == first
-    assert printed(22).startswith("22 ")
+    first = after_writing("used.py", "value = 1")
+    assert after_writing("grader.py", "value = 3") == first
+    second = after_writing("used.py", "value = 22")
+    assert second.startswith("22 ")
+    assert after_writing("data/weights.npz", "new") != second
 
 
 def small_book(folder, text):
