@@ -6,7 +6,7 @@ pdf           the same, with a PDF of the whole book
 lab           open your own copies of the chapters and assignments in JupyterLab
 test          ruff, mypy, the strict build, nbval, unit tests and browser tests
 test-slow     slower checks: clean installs, other Pythons, WebKit (also called test-install)
-bench [NAME]  our figures: network, pictures, datasets, page, frames, from_nothing, grading or book
+bench [NAME]  our figures: network, pictures, datasets, page, frames, from_nothing, grading, scale or book
 """
 
 import hashlib
@@ -31,7 +31,7 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PINS = "requirements.txt"
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"  # PyPI's PyTorch for Linux brings gigabytes of CUDA
-BENCHMARKS = ["network", "pictures", "datasets", "page", "frames", "from_nothing", "grading", "book"]
+BENCHMARKS = ["network", "pictures", "datasets", "page", "frames", "from_nothing", "grading", "scale", "book"]
 
 BUILD = ["web.build"]
 PYTEST = ["pytest", "-n", "2", "--dist", "loadscope"]

@@ -1,4 +1,4 @@
-"""How long the book takes to build: from cold, unchanged, and after an edit to one chapter.
+"""How long the book takes to build: from cold, unchanged, and after an edit to one chapter or one module.
 
 It works on a copy of the project. Packages from pip and npm are already downloaded.
 """
@@ -13,7 +13,11 @@ from tempfile import TemporaryDirectory
 
 from web.execute import ROOT
 
-EDITED = "chapters/part2/10-s2.md"
+EDITS = {
+    "a chapter's code": ("chapters/part2/10-s2.md", "```{code-cell}\n1 + 1\n```"),
+    "the grader": ("lib/lenetbook/coursework/grading.py", "# Edited."),
+    "one widget": ("lib/lenetbook/widgets/s2.py", "# Edited."),
+}
 
 
 def timed_build(project: Path) -> float:
@@ -31,11 +35,12 @@ def main() -> None:
         shutil.copytree(
             ROOT, project, symlinks=True, ignore=shutil.ignore_patterns(".venv", ".git", "_build")
         )
-        print(f"Build from cold:          {timed_build(project):5.0f} s (target: under 300)", flush=True)
-        print(f"Build with no change:     {timed_build(project):5.0f} s", flush=True)
-        with (project / EDITED).open("a", encoding="utf-8") as chapter:
-            chapter.write("\n```{code-cell}\n1 + 1\n```\n")
-        print(f"Build after editing code: {timed_build(project):5.0f} s (target: under 30)")
+        print(f"From cold (target: under 300): {timed_build(project):.0f} s", flush=True)
+        print(f"With no change: {timed_build(project):.0f} s", flush=True)
+        for what, (name, addition) in EDITS.items():
+            with (project / name).open("a", encoding="utf-8") as file:
+                file.write(f"\n{addition}\n")
+            print(f"After editing {what}: {timed_build(project):.0f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,12 @@
 """Training on the page: digits a second, the cost of each frame of a widget, and where that time goes.
 
-The page's own Python runs this file, under Node. Times are the processor's.
+The page's own Python runs this file, under Node.
 """
 
-import json
-import subprocess
-import sys
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
-from pathlib import Path
+from timeit import timeit
 from typing import Any
 
 import numpy as np
@@ -23,12 +19,8 @@ from lenetbook.widgets.live_training import LiveTraining
 
 
 def timed(call: Callable[[], object]) -> float:
-    """Milliseconds of processor time."""
-    node = import_module("js").process
-    start = node.cpuUsage()
-    call()
-    used = node.cpuUsage(start)
-    return float(used.user + used.system) / 1000
+    """In milliseconds."""
+    return 1000 * timeit(call, "gc.enable()", number=1)
 
 
 def throughput() -> None:
@@ -105,16 +97,7 @@ def measure() -> None:
         profile(number)
 
 
-def main() -> None:
-    from web.live import assets, tools
-
-    built = assets.build()
-    cell = Path(__file__).read_text(encoding="utf-8") + "\nNetworkBuilder()"  # a cell must end in a widget
-    command = list(map(str, ["node", tools.HERE / "node" / "verify.js", built.python, built.book]))
-    done = subprocess.run(command, input=json.dumps([cell]), stdout=subprocess.PIPE, text=True, check=True)
-    if error := json.loads(done.stdout)[0]:
-        raise SystemExit(error)
-
-
 if __name__ == "__main__":
-    measure() if sys.platform == "emscripten" else main()
+    from bench import in_page
+
+    in_page.call(__file__, "measure")

@@ -1,13 +1,12 @@
 """Chapter 23: how soon its code learns in the page's Python or, with --rates, which rate is best.
 
-Errors are on the last 5,000 training digits, which no run reaches. Times are the processor's, under Node.
+Errors are on the last 5,000 training digits, which no run reaches. The page's Python runs under Node.
 """
 
 import sys
-from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from pathlib import Path
+from timeit import timeit
 from typing import Any
 
 from lenetbook import LeNet5, mnist
@@ -43,14 +42,6 @@ def rates() -> None:
         print(f"  {rate:<7}", *(f"{validation_error(names, params):6.1%}" for params in trained), flush=True)
 
 
-def timed(call: Callable[[], object]) -> float:
-    node = import_module("js").process
-    start = node.cpuUsage()
-    call()
-    used = node.cpuUsage(start)
-    return float(used.user + used.system) / 1e6
-
-
 def measure(names: dict[str, Any], seeds: range, to_the_end: bool) -> None:
     """The widget's run, its drawing included."""
     for seed in seeds:
@@ -59,7 +50,7 @@ def measure(names: dict[str, Any], seeds: range, to_the_end: bool) -> None:
         widget.act("play")
         seconds, looked, error = 0.0, 0, 1.0
         while widget.playing and (to_the_end or error >= 0.1):
-            seconds += timed(partial(widget.act, "tick"))
+            seconds += timeit(partial(widget.act, "tick"), "gc.enable()", number=1)
             seen = len(widget.wrong)
             if (error >= 0.1 and seen >= looked + EVERY) or not widget.playing:
                 looked, error = seen, validation_error(names, widget.params)
@@ -80,18 +71,11 @@ def on_the_page(printed: str, loops: str) -> None:
 def main() -> None:
     import tomllib
 
-    from web.live import assets, verify
+    from bench import in_page
 
     answers = tomllib.loads((Path(__file__).parents[1] / ANSWERS).read_text(encoding="utf-8"))
     loops = "".join(answers[f"from_nothing.{step}"]["answer"] for step in ("convolve", "convolve_backward"))
-    source = Path(__file__).read_text(encoding="utf-8")
-    code = f"exec({source!r}, bench := dict(__name__='bench'))\nbench['on_the_page']{solutions(), loops}"
-    cell = {"id": "bench", "code": code, "kind": "cell", "runs": True, "varies": False}
-    (answer,) = verify.call(assets.build(), [("rehearsal.rehearse", [[cell], False])])
-    report = answer["value"]["cells"]["bench"]
-    print("".join(event.get("text", "") for event in report["events"]), end="")
-    if error := report["outcome"].get("error"):
-        raise SystemExit(error)
+    in_page.call(__file__, "on_the_page", solutions(), loops)
 
 
 if __name__ == "__main__":

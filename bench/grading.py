@@ -11,13 +11,16 @@ import time
 import zipfile
 from base64 import b64encode
 from collections import Counter
+from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 import psutil
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from lenetbook import plots
+from web.browser import chromium
 
 SOURCE = Path(__file__).resolve().parents[1] / "assignments" / "hw2-backpropagation.md"
 LENETBOOK = [sys.executable, "-m", "lenetbook"]
@@ -71,6 +74,21 @@ def time_ours(autograder: Path, export: Path) -> tuple[float, str, Counter[float
     return seconds, f"{alone:.0f} MB for the command, {together:.0f} MB with its sandboxes", totals
 
 
+def time_marks(autograder: Path, export: Path) -> str:
+    """What an instructor does next with a class that has been graded."""
+    out = export.with_suffix(".csv")
+    again = [*LENETBOOK, "grade", autograder, export, "--out", out]
+    term = [*LENETBOOK, "term", out, "--out", out.with_stem(f"{out.stem}-term")]
+    grading, joining = (
+        timeit(partial(subprocess.run, line, check=True, stdout=subprocess.DEVNULL), number=1)
+        for line in (again, term)
+    )
+    with chromium() as browser:
+        marking = (out.with_name(f"{out.stem}-files") / "written.html").as_uri()
+        opening = timeit(partial(browser.new_page().goto, marking, timeout=0), number=1)
+    return f"grade again {grading:.1f} s, term {joining:.1f} s, open the marking page {opening:.1f} s"
+
+
 def time_otter(autograder: Path, export: Path, folder: Path) -> tuple[float, list[float]]:
     with zipfile.ZipFile(export) as archive:
         paths = [archive.extract(name, folder) for name in archive.namelist()]
@@ -104,10 +122,8 @@ def main() -> None:
             if totals != Counter(their_totals[number % SAMPLE] for number in range(size)):
                 sys.exit(f"The scores differ: otter run gave {their_totals}, and lenetbook {dict(totals)}")
             print(f"lenetbook grade, sandboxed, on every core: {seconds / size:.3f} s each over {size}")
-            print(
-                f"  {theirs * size / seconds:.1f}x as fast, with the same scores; at most {memory}",
-                flush=True,
-            )
+            print(f"  {theirs * size / seconds:.1f}x as fast, with the same scores; at most {memory}")
+            print(f"  {time_marks(autograder, folder / f'{size}.zip')}", flush=True)
 
 
 if __name__ == "__main__":
