@@ -1,4 +1,4 @@
-"""The network's speed and memory beside PyTorch's, measured in one run. docs/training.md gives the method."""
+"""The network's speed and memory beside PyTorch's, measured in one run. docs/figures.md gives the method."""
 
 import argparse
 import os
