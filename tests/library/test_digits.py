@@ -291,3 +291,12 @@ def test_the_page_has_the_same_limits():
 def test_the_normalisation_needs_no_pillow():
     code = "import sys, lenetbook.digits; sys.exit('PIL' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_quick_border_and_median_equal_numpys():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        grey = rng.integers(0, rng.integers(1, 257), rng.integers(1, 9, 2), np.uint8)
+        down, across = rng.integers(0, 12, 2)
+        assert np.array_equal(imaging.extend(grey, down, across), np.pad(grey, [[down], [across]], "edge"))
+        assert imaging.median(grey) == np.median(grey)

@@ -36,7 +36,7 @@ def find_ink(pixels: Array, closer: bool = True) -> Array:
 def _contrast(grey: Array, radius: int, light: bool) -> Array:
     """The share of the light that narrow marks take away, or add. A shadow dims all alike, so it cancels."""
     # The hole in a 0 is not ink: light ink outshines most of the page, and paper is never a narrow gleam.
-    usual, wide = int(np.median(grey)), max(grey.shape) // 8
+    usual, wide = int(imaging.median(grey)), max(grey.shape) // 8
     if light:
         dark = ~grey.clip(min=usual)
     else:
@@ -50,9 +50,10 @@ def find_strokes(grey: Array) -> Array:
     tried = []
     for pen in {max(max(grey.shape) / side, 0.7) for side in (32, 64, 128, 256)}:
         small = imaging.resize(grey, *(max(round(n / pen), 1) for n in grey.shape)).round().astype(np.uint8)
-        grain = np.median(_contrast(small, 2, False))
-        for light in (False, True):
-            marks = _contrast(small, 2, light) * page.inwardness(small.shape)
+        contrasts = {light: _contrast(small, 2, light) for light in (False, True)}
+        grain, inwardness = np.median(contrasts[False]), page.inwardness(small.shape)
+        for light, contrast in contrasts.items():
+            marks = contrast * inwardness
             for stroke in imaging.pieces(marks * (marks > FAINT * marks.max()), 1):
                 if stroke[stroke > 0].mean() > LEAST_CONTRAST + 4 * grain:
                     tried.append((np.square(stroke).sum() * pen, pen, light))  # about length x contrast²

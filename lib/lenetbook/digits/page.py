@@ -33,7 +33,7 @@ def inside_frames(grey: Array) -> Array:
     """While the largest outline is a rectangle (a box, a window, a plot, a sheet), go inside it."""
     small, cell = imaging.shrink(grey, SIDE)
     edges = imaging.grow(small, 1) - small
-    outlines = imaging.pieces(edges > edges.max() / 12 + 2 * np.median(edges), 3)
+    outlines = imaging.pieces(edges > edges.max() / 12 + 2 * imaging.median(edges), 3)
     outline = max(outlines, key=lambda piece: imaging.crop(piece).size, default=np.ones(small.shape, bool))
     box = imaging.crop(outline)
     y, x = np.nonzero(box)
@@ -91,5 +91,8 @@ def erase(page: Array, length: float) -> Array:
     """Level lines of this length. A stroke survives where it crosses one steeply, or is much darker."""
     paper = imaging.fill_in(page, int(length / 30), 0)
     thin = imaging.window_max(np.pad(paper - page, [(1, 0), (0, 0)]), 2, 1)
-    lines = imaging.level_lines(thin * (thin > thin.max() / 10 + 2 * np.median(thin)), length)
+    marks = thin * (thin > thin.max() / 10 + 2 * imaging.median(thin))
+    if marks.any(axis=0).sum() < length:
+        return page
+    lines = imaging.level_lines(marks, length)
     return np.where(paper - page <= 1.6 * imaging.grow(lines, 1), paper, page)
