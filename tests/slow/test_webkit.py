@@ -1,4 +1,4 @@
-"""Every page with a widget, in Safari's engine. What a reader sees is judged from screenshots."""
+"""Every widget and deck, in Safari's engine. What a reader sees is judged from screenshots."""
 
 import sys
 from contextlib import contextmanager
@@ -10,6 +10,7 @@ from PIL import Image
 
 from lenetbook.widgets.parts.pixels import LEVELS
 from tests.browser.reader import PICTURE, SITE, cells
+from tests.browser.test_slides import FAULTS
 from web.browser import serve
 from web.live import drive
 from web.webkit import webkit
@@ -106,18 +107,36 @@ def test_maps_are_sharp_where_svg_images_are_always_blurred(tab):
                 assert 1 <= len(colours) <= 2 * LEVELS + 1, f"a map is blurred in {title(tab, widget)}"
 
 
+def assert_answers(tab, widget):
+    before = tab.evaluate(PICTURE, widget)
+    for kind, name in tab.evaluate(drive.CONTROLS, widget):
+        if kind in ("number", "menu") or not (control := tab.evaluate(CONTROL, widget, name)):
+            continue
+        tab.click(*tab.evaluate(drive.AIM, control, 0))
+        if tab.wait_for(f"(widget, before) => ({PICTURE})(widget) != before", widget, before, seconds=5):
+            break
+    state, notice = tab.evaluate("(widget) => [widget.dataset.state, widget.lastChild.textContent]", widget)
+    assert state == "live", f"{title(tab, widget)}: {notice}"
+    assert tab.evaluate(PICTURE, widget) != before, f"no control changes {title(tab, widget)}"
+
+
 def test_widgets_go_live_and_answer_a_control(tab):
     assert tab.widgets
     for widget in tab.widgets:
-        before = tab.evaluate(PICTURE, widget)
-        for kind, name in tab.evaluate(drive.CONTROLS, widget):
-            if kind in ("number", "menu") or not (control := tab.evaluate(CONTROL, widget, name)):
-                continue
-            tab.click(*tab.evaluate(drive.AIM, control, 0))
-            if tab.wait_for(f"(widget, before) => ({PICTURE})(widget) != before", widget, before, seconds=5):
-                break
-        state, notice = tab.evaluate(
-            "(widget) => [widget.dataset.state, widget.lastChild.textContent]", widget
-        )
-        assert state == "live", f"{title(tab, widget)}: {notice}"
-        assert tab.evaluate(PICTURE, widget) != before, f"no control changes {title(tab, widget)}"
+        assert_answers(tab, widget)
+
+
+@pytest.mark.parametrize("week", range(1, 8))
+def test_every_slide_of_a_deck_fits_and_a_widget_answers(browser, week):
+    tab, host = browser
+    tab.send("url", url=f"{host.url}slides/week{week}.html")
+    assert tab.wait_for("() => !!document.querySelector('.reveal.ready')")
+    tab.evaluate("async () => { await MathJax.startup.promise; await document.fonts.ready; }")
+    assert tab.wait_for("() => !document.querySelector('.live-widget:not([data-state=live])')")
+    tab.evaluate(PAINTED)
+    assert tab.evaluate(FAULTS) == []
+
+    widget = tab.evaluate("() => document.querySelector('.live-widget')")
+    tab.evaluate("(widget) => Reveal.slide(Reveal.getIndices(widget.closest('section')).h)", widget)
+    tab.evaluate(PAINTED)
+    assert_answers(tab, widget)
