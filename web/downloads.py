@@ -30,17 +30,8 @@ def wheel(folder: Path, version: str = VERSION) -> Path:
             shutil.copy(ROOT / name, project)
         settings = re.sub(r'(?m)^version = ".*"', f'version = "{version}"', SETTINGS)
         (project / "pyproject.toml").write_text(settings, encoding="utf-8")
-        command = [
-            sys.executable,
-            "-m",
-            "hatchling",
-            "build",
-            "--target",
-            "wheel",
-            "--directory",
-            str(folder),
-        ]
-        subprocess.run(command, cwd=project, check=True, capture_output=True)
+        hatch = [sys.executable, "-m", "hatchling", "build", "--target", "wheel"]
+        subprocess.run([*hatch, "--directory", folder], cwd=project, check=True, capture_output=True)
     (built,) = folder.glob(f"*-{version}-*.whl")
     return built
 

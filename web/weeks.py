@@ -16,11 +16,6 @@ WEEKS = {
     "21-pytorch-and-today": "hw6-own-network",
 }
 LAST = "24-your-own-network"  # ends a seventh week, which has slides but no assignment
-# The ways to open an assignment, as addresses on the site.
-LINKS = {
-    "Do it in the browser": "workbook.html?assignment={name}",
-    "Download the notebook": "assignments/{name}.ipynb",
-}
 
 
 @dataclass(frozen=True)
@@ -35,11 +30,10 @@ class Week:
 
     def links(self, root: str) -> str:
         """`root` leads from the page to the top of the site."""
-        links = []
-        for words, pattern in LINKS.items():
-            address = f"{root}/{pattern.format(name=self.name)}"
-            links.append(f'<a href="{address}"{"" if ".html" in address else " download"}>{words}</a>')
-        return " · ".join(links)
+        return (
+            f'<a href="{root}/workbook.html?assignment={self.name}">Do it in the browser</a> · '
+            f'<a href="{root}/assignments/{self.name}.ipynb" download>Download the notebook</a>'
+        )
 
 
 def ending_with(page: str) -> Week | None:
@@ -50,10 +44,8 @@ def ending_with(page: str) -> Week | None:
 def note(page: str, root: str) -> str:
     """Empty unless a week ends with this page."""
     if week := ending_with(page):
-        number, work = (
-            week.number,
-            f"<p>You are ready for <b>{escape(week.title)}</b>. {week.links(root)}</p>",
-        )
+        number = week.number
+        work = f"<p>You are ready for <b>{escape(week.title)}</b>. {week.links(root)}</p>"
     elif page.rpartition("/")[2] == LAST:
         number, work = len(WEEKS) + 1, ""
     else:

@@ -31,7 +31,7 @@ class Cell:
     outputs: list[Json] = field(default_factory=list)
     varies: bool = False
     address: str = ""  # a widget's name in links
-    about: dict[str, Any] = field(default_factory=dict)  # the other fields of docs/browser.md's table
+    about: dict[str, Any] = field(default_factory=dict)  # the other fields that page/cell.js lists
 
     @property
     def kind(self) -> str:

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from importlib.metadata import distribution
 from pathlib import Path
 
 from web.live import runtime, tools
@@ -43,6 +44,9 @@ def notices(python: Path) -> list[Notice]:
         ("MathJax", "https://github.com/mathjax/MathJax", ["mathjax"]),
         ("reveal.js", "https://github.com/hakimel/reveal.js", ["reveal.js"]),
         ("marked, in reveal.js's notes", "https://github.com/markedjs/marked", ["marked"]),
+        ("MiniSearch", "https://github.com/lucaong/minisearch", ["minisearch"]),
     ]:
         texts[name, source] = [*tools.read(tools.NODE_MODULES, *(f"{p}/LICENSE*" for p in packages)).values()]
+    sphinx = distribution("sphinx").read_text("LICENSE.rst") or ""
+    texts["Sphinx", "https://github.com/sphinx-doc/sphinx"] = [sphinx.encode()]
     return [Notice(*key, b"\n\n".join(dict.fromkeys(parts)).decode()) for key, parts in texts.items()]

@@ -19,7 +19,8 @@ def note_cells(app: Sphinx, doctree: nodes.document) -> None:
     for section in doctree.findall(nodes.section):
         for html in (child.astext() for child in section.children if isinstance(child, nodes.raw)):
             for about, code in SLOT.findall(html):
-                cell = {name: json.loads(unescape(about))[name] for name in ("id", "role", "section")}
+                fields = json.loads(unescape(about))
+                cell = {name: fields[name] for name in ("id", "role", "section")}
                 place = {"title": section[0].astext(), "anchor": section["ids"][0]}
                 found.append(cell | place | {"starter": unescape(code)})
     app.env.metadata[app.env.docname]["live_cells"] = found

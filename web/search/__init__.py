@@ -3,7 +3,6 @@
 import json
 import shutil
 from dataclasses import asdict
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,6 @@ from sphinx.config import Config
 from sphinx.search.en import SearchEnglish
 
 from web.live import tools
-from web.live.licences import Notice
 from web.search import glossary, sections
 
 HERE = Path(__file__).parent
@@ -30,17 +28,6 @@ def adjust_page(app: Sphinx, pagename: str, template: str, context: dict[str, An
     scripts[:] = [script for script in scripts if Path(script.filename or "").name not in SPHINX_SCRIPTS]
     if 'class="book-aside' in context.get("body", ""):
         app.add_js_file("open-fold.js", loading_method="defer")
-    if pagename == "licences":
-        context["notices"] = [*context["notices"], *notices()]
-
-
-def notices() -> list[Notice]:
-    minisearch = (tools.NODE_MODULES / "minisearch" / "LICENSE.txt").read_text(encoding="utf-8")
-    sphinx = distribution("sphinx").read_text("LICENSE.rst") or ""
-    return [
-        Notice("MiniSearch", "https://github.com/lucaong/minisearch", minisearch),
-        Notice("Sphinx", "https://github.com/sphinx-doc/sphinx", sphinx),
-    ]
 
 
 def read_book(site: Path, pages: list[str]) -> dict[str, Any]:

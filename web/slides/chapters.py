@@ -23,8 +23,8 @@ class Chapter:
         for cell in cells:
             if cell.role == "widget":
                 call = cell.code.splitlines()[-1]
-                self.html["widget", call] = slots.widget(cell)  # for a class that is shown twice
-                self.html.setdefault(("widget", call.partition("(")[0]), slots.widget(cell))
+                self.html["widget", call] = html = slots.widget(cell)  # for a class that is shown twice
+                self.html.setdefault(("widget", call.partition("(")[0]), html)
         for block in walk(self.blocks):
             match block:
                 case Aside("figure", name, [shown, _]) if id(shown) in cell_of:

@@ -23,16 +23,15 @@ class Slide:
 
 
 def parse(text: str) -> list[Slide]:
+    blocks = parser.parse(text, DECK)
+    if not blocks or not isinstance(blocks[0], Heading):
+        raise SourceError(blocks[0].line if blocks else 1, "a deck starts with its title, as a heading")
     slides: list[Slide] = []
-    for block in parser.parse(text, DECK):
+    for block in blocks:
         if isinstance(block, Heading):
             slides.append(Slide(block, slides[-1].chapter if slides else -1))
-        elif slides:
-            _add(slides[-1], block)
         else:
-            raise SourceError(block.line, "a deck starts with its title, as a heading")
-    if not slides:
-        raise SourceError(1, "a deck starts with its title, as a heading")
+            _add(slides[-1], block)
     for before, slide in zip([None, *slides], slides, strict=False):
         if slide.chapter < 0:
             raise SourceError(slide.heading.line, "the first slide must name a `{chapter}`")

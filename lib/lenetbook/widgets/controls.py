@@ -85,10 +85,8 @@ class Controls:
         at: Place | None = None,
     ) -> Any:
         """Register a control that stores `read(event)`, or `check(a link's value)`. Return its value."""
-        value, store = (
-            at[0][at[1]] if at else getattr(self, name),
-            partial(self._store, name, then=then, at=at),
-        )
+        value = at[0][at[1]] if at else getattr(self, name)
+        store = partial(self._store, name, then=then, at=at)
         self.controls[name] = Control(lambda event: store(read(event)), extremes)
         self._settings[name] = Setting(
             value, lambda given: store(check(given)), 3 if at else 0 if then else 2

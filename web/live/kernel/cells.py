@@ -98,10 +98,8 @@ tqdm.monitor_interval = 0  # it would start a thread
 tqdm.status_printer = staticmethod(lambda file: None)
 tqdm.display, tqdm.close, tqdm.clear = show_bar, close_bar, lambda bar, nolock=False: None
 
-shell = vars(sys.modules["IPython"])["display"] = sys.modules["IPython.display"] = ModuleType(
-    "IPython.display"
-)
-vars(shell).update(
-    display=display, HTML=HTML, clear_output=while_running(lambda outputs, *_: outputs.clear())
-)
+shell = ModuleType("IPython.display")
+clear_output = while_running(lambda outputs, *_: outputs.clear())
+vars(shell).update(display=display, HTML=HTML, clear_output=clear_output)
+vars(sys.modules["IPython"])["display"] = sys.modules["IPython.display"] = shell
 vars(builtins).update(display=display, help=describe)

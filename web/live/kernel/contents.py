@@ -11,20 +11,8 @@ from typing import Any
 
 import numpy as np
 
-PLAIN = (
-    int,
-    float,
-    complex,
-    str,
-    bytes,
-    range,
-    type(None),
-    np.generic,
-    np.dtype,
-    np.ufunc,
-    ModuleType,
-    CodeType,
-)
+SCALARS = (int, float, complex, str, bytes, type(None), np.generic)
+PLAIN = (*SCALARS, range, np.dtype, np.ufunc, ModuleType, CodeType)
 MOST_OBJECTS, MOST_BYTES = 1000, 20_000_000  # of a value that is worth copying
 
 Objects = dict[int, Any]

@@ -12,9 +12,8 @@ from itertools import count
 from . import reading
 from .reading import DEFINITIONS, EVERYTHING, FUNCTIONS, IMPORTS, PRINTING, Effect
 
-Key = tuple[
-    str, str, int
-]  # a cell's id, a statement's text, and how often that text came earlier in the cell
+# A cell's id, a statement's text, and how often that text came earlier in the cell.
+Key = tuple[str, str, int]
 Seen = Mapping[str, Mapping[str, Iterable[str]]]  # by cell and text: what a statement was seen to change
 
 

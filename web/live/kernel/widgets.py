@@ -36,7 +36,7 @@ def create(code: str, link: str | None = None) -> dict[str, Any]:
         widget = widget.fresh()
         widget.follow(link)
     outbox.clear()
-    return {"id": widget.model_id, "state": widget.get_state("html")}
+    return {"id": widget.model_id, "html": widget.html}
 
 
 def deliver(model_id: str, content: Any, *buffers: memoryview) -> list[Any]:

@@ -6,7 +6,9 @@ import { downloadSize, metered } from "./python.js";
 import { INTERRUPTED, STOPPED } from "./session.js";
 import { Slot } from "./widget.js";
 
-export const UNSAVED = "This browser will not store your work. Copy it before you leave the page.";
+/** A warning, if the browser has refused to store this work. */
+export const unsaved = (work) =>
+  work.isSaved ? [] : [element("b", {}, " This browser will not store your work. Copy it before you leave the page.")];
 
 const part = (root, name, tag = "div", parent = root) =>
   root.querySelector(`.${name}`) ?? parent.appendChild(element(tag, { className: name }));
@@ -18,7 +20,11 @@ function duration(seconds) {
   return `${Math.round(seconds / 60)} min`;
 }
 
-/** A cell that other cells can use, but that the reader cannot change. Its recorded output can go stale. */
+/**
+ * A cell that other cells can use, but that the reader cannot change. Its recorded output can go stale.
+ * `about` has `id` and `starter`. It may have `kind` (see kernel/graph.py), `section`, the ids that it `needs`, its cost
+ * in `seconds` and `bytes`, the `changes` in place that the build saw, and an exercise's `solution` and earlier `steps`.
+ */
 export class FixedCell {
   constructor(root, session, about) {
     const { id, kind = "cell", starter, needs = [], changes } = about;
@@ -59,7 +65,7 @@ export class Cell extends FixedCell {
   #timer;
   #stoppedAt = null; // the text that was last stopped, which is not run again unasked
 
-  /** `about` is as in docs/browser.md, and `work` is a Work. Call session.review() once all the cells are made. */
+  /** `work` is a Work. Call session.review() once all the cells are made. */
   constructor(root, session, about, work, labels = { run: "Run", reset: "Reset" }) {
     super(root, session, about);
     this.work = work;
@@ -79,13 +85,12 @@ export class Cell extends FixedCell {
     this.runButton = root.querySelector(".live-check") ?? element("button", { className: "live-run" }, labels.run);
     Object.assign(this.runButton, { type: "button", disabled: false, onclick: () => this.run() });
     if (metered()) this.runButton.append(element("span", { className: "live-size" }, ` (${downloadSize})`));
-    this.editButton = button("Edit", () => this.source.edit());
-    this.editButton.className = "live-edit";
+    const editButton = Object.assign(button("Edit", () => this.source.edit()), { className: "live-edit" });
     this.resetButton = button(labels.reset, () => this.rewrite(() => work.write(this.starter, true)));
     this.undoButton = button("", () => this.rewrite(() => work.bringBack()));
     this.stopButton = button("Stop", () => session.stop(this));
     // Stop comes last, so that nothing takes its place when it goes.
-    bar.replaceChildren(this.runButton, this.editButton, this.resetButton, this.undoButton, this.stopButton, this.status);
+    bar.replaceChildren(this.runButton, editButton, this.resetButton, this.undoButton, this.stopButton, this.status);
 
     // The recorded picture of a widget asks to be used.
     this.output.root.onclick = ({ target }) => target.closest(".live-output > .live-view") && this.run();
@@ -123,7 +128,7 @@ export class Cell extends FixedCell {
     if (state == "ready" && !parts.length && this.work.isFromOtherEdition) {
       parts = [`The book has changed this cell since you edited it. ${this.resetButton.textContent} gives the new version.`];
     }
-    this.notice.replaceChildren(...parts, ...(this.work.isSaved ? [] : [element("b", {}, ` ${UNSAVED}`)]));
+    this.notice.replaceChildren(...parts, ...unsaved(this.work));
     if (!this.isBusy && document.activeElement == this.stopButton) this.runButton.focus({ preventScroll: true });
     this.stopButton.hidden = !this.isBusy;
     if (!this.isBusy) this.report(this.cost());
@@ -222,7 +227,7 @@ export class Cell extends FixedCell {
     this.output.loseWidgets(error);
   }
 
-  widget({ id, html }) {
+  widget(event) {
     const { session } = this;
     const slot = new Slot(element("div", { className: "live-widget" }), {
       deliver: (...message) => session.deliver(...message),
@@ -230,7 +235,7 @@ export class Cell extends FixedCell {
       retry: () => this.run(),
       restart: () => (session.stop(), setTimeout(() => this.run())),
     });
-    slot.show({ id, state: { html } });
+    slot.show(event);
     return slot;
   }
 

@@ -16,10 +16,6 @@ export class Code {
     this.follow();
   }
 
-  get isOpen() {
-    return Boolean(this.#editor);
-  }
-
   /** Shows what the work now holds. */
   follow() {
     const { text } = this.work;

@@ -1,5 +1,5 @@
 // Self-checked exercises. A verdict is stored with the text that it judged, and shown only beside that text.
-import { Cell, FixedCell, UNSAVED } from "./cell.js";
+import { Cell, FixedCell, unsaved } from "./cell.js";
 import { button, element } from "./dom.js";
 import { worded } from "./output.js";
 import { downloadSize, metered } from "./python.js";
@@ -98,7 +98,7 @@ export class NumberExercise extends FixedCell {
 
   say(state, ...parts) {
     this.root.dataset.state = state;
-    this.notice.replaceChildren(...parts, ...(this.work.isSaved ? [] : [element("b", {}, ` ${UNSAVED}`)]));
+    this.notice.replaceChildren(...parts, ...unsaved(this.work));
   }
 
   async check() {

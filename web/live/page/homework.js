@@ -1,5 +1,5 @@
 // The two kinds of cell that a student works in: code whose output is kept, and a written answer.
-import { Cell, UNSAVED } from "./cell.js";
+import { Cell, unsaved } from "./cell.js";
 import { button, count, element } from "./dom.js";
 import { toEvents, toOutputs } from "./ipynb-outputs.js";
 import { partAnswer } from "./notebook.js";
@@ -129,7 +129,7 @@ export class WrittenAnswer {
     const { work, text } = this;
     if (this.box.value.trimStart() != text.trimStart()) this.box.value = text;
     this.earlier.hidden = !work.record.earlier.some((other) => other != work.text);
-    this.status.replaceChildren(count(this.words, "word"), ...(work.isSaved ? [] : [element("b", {}, ` ${UNSAVED}`)]));
+    this.status.replaceChildren(count(this.words, "word"), ...unsaved(work));
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => showProse(this.preview, { source: text, attachments: this.attachments }, true), delay);
   }

@@ -4,7 +4,7 @@ import { element } from "./dom.js";
 const NOTEBOOK_ONLY = { matplotlib: "matplotlib", torch: "PyTorch", PIL: "Pillow", scipy: "SciPy" };
 
 const text = (kind, ...parts) => element("pre", { className: `live-text live-${kind}`, tabIndex: 0 }, ...parts);
-export const note = (...parts) => element("p", { className: "live-aside" }, ...parts);
+const note = (...parts) => element("p", { className: "live-aside" }, ...parts);
 
 /** `backticks` in a check's message become code. The rest stays text. */
 export const worded = (message) =>

@@ -4,7 +4,6 @@ import { holdsWork, recordIds } from "./editions.js";
 import { showPlace, standing } from "./progress.js";
 import { MOST_BYTES, exportWork, importWork } from "./transfer.js";
 
-const STANDINGS = { passed: "passed", borrowed: "borrowed", started: "started", new: "" };
 const REFUSALS = {
   large: `is larger than ${MOST_BYTES / 1e6} MB, so it is not an export from this book`,
   foreign: "is not an export from this book, or has been cut short",
@@ -18,6 +17,7 @@ export function startOverview(store) {
   const update = () => (showChapters(store), showLeftovers(store));
   store.watch(update);
   update();
+  document.querySelector(".live-chapter:not([data-done])")?.toggleAttribute("open");
 
   part("export").onclick = () => {
     download(`lenet5-work-${new Date().toISOString().slice(0, 10)}.json`, exportWork(store), "application/json");
@@ -48,7 +48,7 @@ function told(name, { refused, added, replaced, kept, unsaved }) {
 function showChapters(store) {
   for (const item of findAll("[data-exercise]")) {
     item.dataset.standing = standing(store.get(item.dataset.exercise));
-    item.querySelector("span").textContent = STANDINGS[item.dataset.standing];
+    item.querySelector("span").textContent = item.dataset.standing == "new" ? "" : item.dataset.standing;
   }
   const tally = (root) => ["[data-standing=passed]", "[data-exercise]"].map((all) => root.querySelectorAll(all).length);
   for (const chapter of findAll(".live-chapter")) {
@@ -56,10 +56,8 @@ function showChapters(store) {
     chapter.querySelector("summary span").textContent = passed == all ? "✓ all passed" : `${all - passed} of ${all} left`;
     chapter.toggleAttribute("data-done", passed == all);
   }
-  if (!part("total").dataset.shown) document.querySelector(".live-chapter:not([data-done])")?.toggleAttribute("open");
   const [passed, all] = tally(document);
   part("total").textContent = `You have passed ${passed} of the ${all} self-checked exercises.`;
-  part("total").dataset.shown = "yes";
 }
 
 /** Work whose cell this edition does not have. */

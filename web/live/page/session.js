@@ -27,7 +27,7 @@ export class Session {
 
   /** After any edit. */
   review() {
-    for (const cell of this.cells) cell.review?.();
+    for (const cell of this.cells) cell.review();
   }
 
   /** The texts that a cell's output would rest on if it ran now, by id. */

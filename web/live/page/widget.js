@@ -49,10 +49,10 @@ export class Slot {
     if (parts.length || this.notice.firstChild) this.notice.replaceChildren(...parts);
   }
 
-  show({ id, state }) {
+  show({ id, html }) {
     const el = element("div");
     const deliver = (content, buffers) => this.#deliver(id, content, buffers);
-    const model = createModel(state.html, deliver, this.owner.clean ?? String), name = this.root.dataset.address;
+    const model = createModel(html, deliver, this.owner.clean ?? String), name = this.root.dataset.address;
     this.removeView?.();
     this.removeView = view.render({ model, el, address: name && address(name) });
     this.frame.replaceChildren(el);
