@@ -53,24 +53,29 @@ def links(window: Area, node: Area, is_chosen: bool) -> str:
     return tag("g", lines, *frames, fill="none", stroke=colour, stroke_width=2.2 if is_chosen else 1.1)
 
 
-def sheets(grids: list[Grid], front: Array) -> str:
-    """A blank sheet at each place, and `front` on the last."""
-    areas = [grid.area(0, 0, *front.shape) for grid in grids]
-    paper = tag("g", *(tag("rect", **area) for area in areas), fill="var(--paper)", stroke=palette.NEUTRAL)
-    return paper + image(front, 1.4 * A, **areas[-1])  # pale, so that the windows show
+def sheets(front: Array, grid: Grid, behind: int = 0, step: int = 0) -> str:
+    """One map, and the edges of so many more, each a `step` further back."""
+    area = grid.area(0, 0, *front.shape)
+    x, y, width, height = area.values()
+    edge = f"v{-step}h{-width}v{height}h{step}"
+    edges = "".join(f"M{x + width - step * m} {y - step * (m - 1)}{edge}" for m in range(1, behind + 1))
+    outline = tag(
+        "path", d=f"M{x} {y}h{width}v{height}h{-width}z{edges}", fill="none", stroke=palette.NEUTRAL
+    )
+    return image(front, 1.4 * A, **area) + outline  # pale, so that the windows show
 
 
 def pile(name: str, values: Array, along: float) -> tuple[str, Grid, float]:
     """One layer, starting at `along`: its picture, its front map, and how much room it takes."""
     if values[0].size > 1:
-        step = 7 if len(values) < 10 else 4
-        room = values.shape[1] * CELL + step * (len(values) - 1)
-        grids = [Grid(along + step * m, MIDDLE - room / 2 + step * m, CELL, CELL) for m in range(len(values))]
-        return sheets(grids, values[-1]), grids[-1], room
+        behind, step = len(values) - 1, 7 if len(values) < 10 else 4
+        room = values.shape[1] * CELL + step * behind
+        grid = Grid(along + step * behind, MIDDLE - room / 2 + step * behind, CELL, CELL)
+        return sheets(values[-1], grid, behind, step), grid, room
     room, cell = (30, 16) if name == "output" else (14, 1.35)
     grid = Grid(along, MIDDLE - cell * len(values) / 2, room, cell)
     if name != "output":
-        return sheets([grid], values.reshape(-1, 1)), grid, room
+        return sheets(values.reshape(-1, 1), grid), grid, room
     digits = (
         text(along + room / 2, grid.y + cell * (digit + 0.5), str(digit), font_weight=700 if wins else None)
         for digit, wins in enumerate(values == values.min())

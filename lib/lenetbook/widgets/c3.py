@@ -66,7 +66,7 @@ class C3Explorer(Scanning, DigitWidget):
                 heatmap(x[i], f"S2 map {i}", window, width=76, limit=A),
                 heatmap(parts[i], f"Partial map {i}", hidden, unit, width=76, limit=limit),
             )
-            choose = self.option("channel", i, f"Show the numbers for S2 map {i}")
+            choose = self.option("channel", i, f"Show the numbers for S2 map {i}", hover=False)
             shaded = tag(
                 f"div {choose}", pictures, style="max-width:100%" + ("" if linked else ";opacity:.5")
             )

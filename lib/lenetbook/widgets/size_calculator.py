@@ -206,8 +206,8 @@ class SizeCalculator(Scanning, Widget):
             formulas = [self.down.formula("Height"), self.across.formula("Width")]
         return self.frame(
             row(  # fixed widths keep the pictures still as the sizes change
-                tag("div", pictures, style=f"width:{2 * SIDE + 30}px"),
-                tag("div", player, style="width:310px;min-height:112px;align-self:center"),
+                tag("div", pictures, style=f"width:{2 * SIDE + 10}px"),
+                tag("div", player, style="width:300px;min-height:112px;align-self:center"),
             ),
             down,
             formulas,
