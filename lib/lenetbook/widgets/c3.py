@@ -10,6 +10,7 @@ from lenetbook.layers import A, squash
 from lenetbook.lenet5 import TABLE_I
 from lenetbook.widgets.digit import DigitWidget
 from lenetbook.widgets.parts.crosses import CELL, crosses
+from lenetbook.widgets.parts.fluid import abreast
 from lenetbook.widgets.parts.grid import box, heatmap, legend, numbers, unfilled
 from lenetbook.widgets.parts.markup import columns, num, panel, row, stack, svg, tag
 from lenetbook.widgets.parts.motion import glide
@@ -87,7 +88,7 @@ class C3Explorer(Scanning, DigitWidget):
             panel("Squashed: <b>pick a unit</b>", self.pick_unit(states)),
         )
         restore = self.button("restore", "Restore Table I", self.restore, bool((self.table != TABLE_I).any()))
-        return stack(row(*maps), row(legend(), restore, middle=True))
+        return stack(abreast(*maps), row(legend(), restore, middle=True))
 
     def detail(self, window: np.ndarray, kernel: np.ndarray) -> str:
         grid = partial(numbers, cell=42)

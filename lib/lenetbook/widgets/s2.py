@@ -7,8 +7,9 @@ import numpy as np
 from lenetbook.layers import A, average_pool, block_sum, max_pool, squash
 from lenetbook.widgets.digit import DigitWidget
 from lenetbook.widgets.parts.curve import Plot
+from lenetbook.widgets.parts.fluid import abreast
 from lenetbook.widgets.parts.grid import box, heatmap, legend, numbers, unfilled
-from lenetbook.widgets.parts.markup import bar, columns, factor, num, panel, row, stack, tag
+from lenetbook.widgets.parts.markup import bar, columns, factor, num, panel, stack, tag
 from lenetbook.widgets.parts.sliding import sliding
 from lenetbook.widgets.parts.sums import added, equals
 from lenetbook.widgets.scanning import Scanning
@@ -65,7 +66,7 @@ class S2Explorer(Scanning, DigitWidget):
             limit=A,
             width=520,
         )
-        others = row(self.pooled("Average", average_pool(x)[0, 0]), self.pooled("Max", max_pool(x)[0, 0]))
+        others = abreast(self.pooled("Average", average_pool(x)[0, 0]), self.pooled("Max", max_pool(x)[0, 0]))
         presets = [self.button("trained", "Trained", self.use_trained)]
         presets += [self.button(name, name, partial(self.use, *pair)) for name, pair in PRESETS.items()]
         sliders = bar(
