@@ -5,7 +5,7 @@ from lenetbook.lenet5 import LeNet5
 from lenetbook.widgets.digit import DigitWidget
 from lenetbook.widgets.parts.bars import bars
 from lenetbook.widgets.parts.grid import heatmap
-from lenetbook.widgets.parts.markup import bar, num, panel, plain, row
+from lenetbook.widgets.parts.markup import num, panel, plain, row
 
 # Each amount's label, its range and step, and the value that changes nothing.
 AMOUNTS: dict[str, tuple[str, float, float, float, float]] = {
@@ -51,7 +51,6 @@ class Distorter(DigitWidget):
                 panel("Penalties", row(*charts)),
                 middle=True,
             ),
-            sliders,
+            [*sliders, self.digit_slider(), self.button("undo", "Undistort", self.undo)],
             verdicts,
-            detail=bar(self.digit_slider(), self.button("undo", "Undistort", self.undo)),
         )
