@@ -66,8 +66,8 @@ def test_pointing_at_a_place_works_out_its_sum():
     widget.hover("probe", (1, 4))
     assert "s = −1.5 + 1×0.25 + 1×1.5 = 0.25, so o&nbsp;=&nbsp;1" in words(widget)
     assert "lw-marked" not in widget.html
-    widget.act("probe-left")  # from D, where it rests
-    assert "x = (0.75, 1)" in words(widget)
+    widget.act("probe-left")  # from C, where it rests
+    assert "x = (0.75, 0)" in words(widget)
 
 
 def test_pointing_at_a_place_shows_where_the_hidden_layer_takes_it():

@@ -85,12 +85,12 @@ def test_a_new_hidden_node_adds_a_row_and_a_column_to_the_same_weights():
     assert np.array_equal([U1[:2], U2[:, :3]], mlp.example()[0])
 
 
-def test_a_value_sets_off_at_a_click_and_not_at_a_hover():
+def test_a_value_sets_off_when_the_player_moves_and_not_when_the_reader_points():
     widget, keys = ForwardSteps(), []
-    for use in (widget.hover, widget.act):
-        use("term-7")
+    for use, name in [(widget.hover, "term-7"), (widget.act, "term-7"), (widget.act, "next")]:
+        use(name)
         keys.append(set(re.findall(r'data-anew="(\d+)"', widget.html)))
-    assert keys == [{"2"}, {"7"}]
+    assert keys == [{"2"}, {"2"}, {"8"}]
 
 
 @pytest.mark.parametrize("sizes", [(2, 2, 2), (4, 1, 3)])

@@ -8,8 +8,7 @@ import numpy as np
 from lenetbook import mlp
 from lenetbook.gradcheck import numeric_derivative
 from lenetbook.widgets import links
-from lenetbook.widgets.base import Widget
-from lenetbook.widgets.forward import ACTIVATIONS
+from lenetbook.widgets.forward import ACTIVATIONS, Flowing
 from lenetbook.widgets.parts.grid import legend, numbers
 from lenetbook.widgets.parts.markup import factor, mark, num, panel, row, stack, tag
 from lenetbook.widgets.parts.network import LETTERS, Edge, Flow, network
@@ -38,8 +37,9 @@ def indexed(letter: str, layer: int, *nodes: int) -> str:
     return f"{letter}<sup>{layer}</sup><sub>{''.join(map(str, nodes))}</sub>"
 
 
-class BackpropSteps(Widget):
+class BackpropSteps(Flowing):
     title = "Backpropagation, step by step"
+    counter = "step"
 
     def __init__(self) -> None:
         self.chosen: Edge = (2, 1, 1)  # the weight in the number box
@@ -50,6 +50,7 @@ class BackpropSteps(Widget):
     def restart(self) -> None:
         self.U, self.x, self.y = mlp.example()
         self.step, self.playing = 1, False
+        self.set_off()
         self.edited()
 
     def edited(self) -> None:
@@ -211,7 +212,7 @@ class BackpropSteps(Widget):
             known,
             "The 2-2-2 network, with each node's value inside it and its delta beside it",
             node=(layer, j),
-            step=self.resting("step"),
+            step=self.departure,
             edges=[flow.edge for flow in flows],
             flows=flows,
             notes=notes,
@@ -234,7 +235,15 @@ class BackpropSteps(Widget):
         return self.frame(
             self.panels("view", {"Network": picture, "Matrices": matrices}),
             [
-                self.player("step", "Step", 1, last, pace=(0.3, 0.6, 1.5), show=lambda n: f"{n} of {last}"),
+                self.player(
+                    "step",
+                    "Step",
+                    1,
+                    last,
+                    pace=(0.3, 0.6, 1.5),
+                    show=lambda n: f"{n} of {last}",
+                    then=self.set_off,
+                ),
                 self.button("update", "Update", lambda: self.update(self.rate), self.step == last),
             ],
             [*lines, f"Updates: {len(self.rates)}. Loss E: <b>{history}</b>. {outlook}"],

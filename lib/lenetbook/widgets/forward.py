@@ -15,8 +15,22 @@ ACTIVATIONS = {1: "tanh", 2: "σ"}
 SPARE = [0.3, -0.8, 0.5, -0.2, -0.4, 0.6, -0.7]  # repeated, for the weights that the example does not have
 
 
-class ForwardSteps(Widget):
+class Flowing(Widget):
+    """Numbers travel when the player moves. A step that is pointed at, or clicked, is a still picture."""
+
+    counter: str  # the attribute that the player moves
+
+    def set_off(self) -> None:
+        self.departure: int = getattr(self, self.counter)
+
+    def link(self) -> dict[str, str]:
+        self.set_off()  # a link moves the player, however the reader reached this step
+        return super().link()
+
+
+class ForwardSteps(Flowing):
     title = "Forward propagation, term by term"
+    counter = "term"
 
     def __init__(self, d: int = 2, p: int = 2, c: int = 2) -> None:
         self.d, self.p, self.c = d, p, c
@@ -34,6 +48,7 @@ class ForwardSteps(Widget):
             (layer, j + 1, i) for layer, weights in enumerate(self.U, 1) for j, i in np.ndindex(weights.shape)
         ]
         self.term = 2  # counted from 1
+        self.set_off()
 
     def jump(self, layer: int, j: int, i: int) -> str:
         label = f"U{layer}, to node {j} from node {i}"
@@ -72,7 +87,7 @@ class ForwardSteps(Widget):
             known,
             f"A {self.d}-{self.p}-{self.c} network, with the weight u{layer}_{j}{i} lit",
             node=(layer, j),
-            step=self.resting("term"),
+            step=self.departure,
             edges=[(layer, j, k) for k in range(i + 1)],
             flows=[Flow(edge, below[i], u[i] * below[i])],
             total=u[: i + 1] @ below[: i + 1],
@@ -115,7 +130,15 @@ class ForwardSteps(Widget):
         return self.frame(
             self.panels("view", {"Network": diagram, "Matrices": matrices}),
             [
-                self.player("term", "Term", 1, count, pace=(0.35, 0.7, 2), show=lambda n: f"{n} of {count}"),
+                self.player(
+                    "term",
+                    "Term",
+                    1,
+                    count,
+                    pace=(0.35, 0.7, 2),
+                    show=lambda n: f"{n} of {count}",
+                    then=self.set_off,
+                ),
                 self.slider("p", "Hidden nodes p", 1, 4, then=self.rebuild),
             ],
             self.arithmetic(trace),

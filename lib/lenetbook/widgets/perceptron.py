@@ -19,7 +19,7 @@ GRID = plane.Grid(-0.75, 1.75)  # wide enough for the lines that the rule tries
 class Perceptron(Widget):
     title = "One perceptron, one line"
     task, reach = "AND", 3  # the sliders run from -reach to reach
-    probe = GRID.cell(CORNERS[-1])
+    probe = GRID.cell(CORNERS[2])  # where the reader points
 
     def __init__(self, u: tuple[float, float, float] = (-1.5, 1, 1)) -> None:
         self.u = np.array(u, float)

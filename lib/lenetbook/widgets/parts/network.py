@@ -76,8 +76,8 @@ def network(
     """Draw weights U (bias column first) and each layer's values (None if not yet known).
 
     `node` and `edges` are highlighted, and `notes` stand by the nodes' names. The `flows` set off at each new
-    `step`, so give the resting one, and a hover will be a still picture. If they add up to a `total`, the
-    node shows its value as they arrive, or else that total. `action(layer, j)` makes a node a button.
+    `step`. If they add up to a `total`, the node shows its value as they arrive, or else that total.
+    `action(layer, j)` makes a node a button.
     """
     last = len(U)
     most = max(len(layer) + (depth < last) for depth, layer in enumerate(values))
