@@ -33,6 +33,8 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0 # tests/slow/released reads version 0.1.0 from the history
       - uses: actions/setup-python@v7
         with:
           python-version: |
