@@ -5,7 +5,8 @@ build         write the site to _build/html
 pdf           the same, with a PDF of the whole book
 lab           open your own copies of the chapters and assignments in JupyterLab
 test          ruff, mypy, the strict build, nbval, unit tests and browser tests
-test-slow     slower checks: clean installs, other Pythons, WebKit (also called test-install)
+test-slow     slower checks: the last release's files, WebKit, the PDF, and those of test-install
+test-install  clean installs, and other Pythons
 bench [NAME]  our figures: network, pictures, datasets, page, frames, from_nothing, grading, scale or book
 """
 
@@ -50,9 +51,9 @@ TASKS = {
         [*PYTEST, *(f"--ignore={folder}" for folder in SLOW)],
     ],
     "test-slow": [BUILD, ["pytest", *SLOW]],
+    "test-install": [BUILD, ["pytest", "tests/install"]],
     "bench": [BUILD],
 }
-TASKS["test-install"] = TASKS["test-slow"]
 
 NO_TORCH = """\
 PyTorch could not be installed, for the reason above. The usual causes:

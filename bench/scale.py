@@ -87,7 +87,12 @@ def fit(count: int, _: Path) -> Work:
 
 def save_and_load(maps: int, folder: Path) -> Work:
     net, path = wide(maps), folder / "net.npz"
-    return lambda: (net.save(path), Network.load(path))
+
+    def work() -> None:
+        net.save(path)
+        Network.load(path)
+
+    return work
 
 
 def through_pytorch(count: int, _: Path) -> Work:

@@ -144,8 +144,6 @@ class Twin(nn.Sequential):
         return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
 
 
-TorchLeNet5 = Twin
-
 # How to make each layer that does not slide a window, from the layer and the shape that it reads.
 MODULES: dict[type, Callable[[Any, Shape], nn.Module]] = {
     layers.ReLU: lambda *_: nn.ReLU(),

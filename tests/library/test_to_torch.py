@@ -106,7 +106,7 @@ def test_the_twin_is_stock_modules_in_evaluation_mode_and_draws_no_random_number
 def test_lenet5_learns_in_pytorch_and_comes_back_as_lenet5():
     net = LeNet5(seed=0)
     twin = pickle.loads(pickle.dumps(net.to_torch()))
-    assert isinstance(twin, torch_twin.TorchLeNet5) and twin.C3(torch.ones(1, 6, 14, 14)).shape[1] == 16
+    assert isinstance(twin, torch_twin.Twin) and twin.C3(torch.ones(1, 6, 14, 14)).shape[1] == 16
     optimiser = torch.optim.Adam(twin.parameters(), 0.003)
     for x, labels in zip(*(torch.tensor(a).split(25) for a in (net.prepare(IMAGES), LABELS)), strict=True):
         optimiser.zero_grad()

@@ -38,8 +38,9 @@ def remove_unused(app: Sphinx, config: Config) -> None:
         for listener in list(listeners):
             if unused.search(getattr(listener.handler, "__module__", "")):
                 app.disconnect(listener.id)
-    for files in (app.registry.css_files, app.registry.js_files):
-        files[:] = [(name, options) for name, options in files if not unused.search(name or "")]
+    styles, scripts = app.registry.css_files, app.registry.js_files
+    styles[:] = [entry for entry in styles if not unused.search(entry[0])]
+    scripts[:] = [entry for entry in scripts if not unused.search(entry[0] or "")]
 
 
 def add_scripts(

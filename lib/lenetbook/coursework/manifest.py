@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -97,7 +97,7 @@ class Manifest:
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Manifest":
         questions = [Question(**q | {"cases": [Case(**c) for c in q["cases"]]}) for q in fields["questions"]]
-        return cls(**fields | {"questions": questions})
+        return replace(cls(**fields), questions=questions)
 
 
 def read_tests(autograder: Path, manifest: Manifest) -> dict[str, str]:

@@ -211,7 +211,7 @@ class BackpropSteps(Flowing):
             self.U,
             known,
             "The 2-2-2 network, with each node's value inside it and its delta beside it",
-            node=(layer, j),
+            nodes=[(layer, j)],
             step=self.departure,
             edges=[flow.edge for flow in flows],
             flows=flows,

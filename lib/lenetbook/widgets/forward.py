@@ -86,7 +86,7 @@ class ForwardSteps(Flowing):
             self.U,
             known,
             f"A {self.d}-{self.p}-{self.c} network, with the weight u{layer}_{j}{i} lit",
-            node=(layer, j),
+            nodes=[(layer, j)],
             step=self.departure,
             edges=[(layer, j, k) for k in range(i + 1)],
             flows=[Flow(edge, below[i], u[i] * below[i])],

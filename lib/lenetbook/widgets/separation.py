@@ -5,7 +5,7 @@ from math import prod
 
 import numpy as np
 
-from lenetbook import inputs, mnist, palette
+from lenetbook import Network, inputs, mnist, palette
 from lenetbook.arrays import Array
 from lenetbook.lenet5 import LAYERS, LeNet5
 from lenetbook.widgets.digit import DigitWidget
@@ -41,7 +41,7 @@ def turned(points: Array, towards: Array) -> Array:
     return points @ left @ right
 
 
-def views(net: LeNet5, classes: Classes) -> dict[str, View]:
+def views(net: Network, classes: Classes) -> dict[str, View]:
     """Every layer's projection, turned so that each class stays on the same side."""
     states = net.forward(inputs.prepare(mnist.sample("test")[0][first_of(classes)])).after
     found = {layer: project(states[layer]) for layer in ["input", *LAYERS]}

@@ -8,14 +8,13 @@ from lenetbook import LeNet5, convolution, distort, inputs, layers, lenet5, mnis
 
 net, images = LeNet5.pretrained("paper"), mnist.sample("test")[0][:3]
 """
-DRAW = "assert '<svg' in network([np.ones((1, 2))], [[1.0], [2.0]], 'One node', nodes=[(1, 1)])"
 
 
 @dataclass
 class Change:
     row: str  # how it begins
     before: str  # ran on the released version, and fails today
-    after: str  # the same, once the row's advice is taken. sys.argv[1] is the released version's folder
+    after: str  # the same, once the row's advice is taken
     names: tuple[str, ...] = ()  # those in the released docs that have gone, or take other arguments
 
 
@@ -80,13 +79,5 @@ CHANGES = [
         "from lenetbook.widgets.sketch import DrawADigit\n"
         "assert DrawADigit().net.info['recipe'] == 'paper'\n"
         "assert DrawADigit('best').net.info['recipe'] == 'best'",
-    ),
-    Change(
-        "Draw with `parts.network`",
-        f"from lenetbook.widgets.parts.network import network\n{DRAW}",
-        "import runpy, sys\n"
-        "network = runpy.run_path(sys.argv[1] + '/lib/lenetbook/widgets/parts/network.py')['network']\n"
-        + DRAW,
-        ("widgets.parts.network.network",),
     ),
 ]

@@ -63,7 +63,7 @@ def test_the_table_has_exactly_the_rows_that_are_tested():
 def test_a_changed_call(released, change):
     released.python(SETUP + change.before)
     assert TODAY.attempt(SETUP + change.before).returncode
-    TODAY.python(SETUP + change.after, released.root)
+    TODAY.python(SETUP + change.after)
 
 
 def test_copies_of_the_notebooks_are_kept_until_they_are_renamed(old_notebooks, tmp_path):

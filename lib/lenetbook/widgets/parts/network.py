@@ -1,4 +1,4 @@
-"""A two-layer perceptron as nodes and edges, and the values that travel along them."""
+"""An MLP as nodes and edges, and the values that travel along them."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -63,21 +63,22 @@ def network(
     values: Sequence[Sequence[float | None]],
     label: str,
     *,
-    node: Node,
-    edges: Collection[Edge],
-    flows: Sequence[Flow],
-    step: int,
-    total: float | None,
-    action: Callable[[int, int], str],
-    width: int,
-    height: int,
+    nodes: Collection[Node] = (),
+    edges: Collection[Edge] = (),
+    names: Sequence[str] = LETTERS,
     notes: Mapping[Node, str] | None = None,
+    flows: Sequence[Flow] = (),
+    step: int = 0,
+    total: float | None = None,
+    action: Callable[[int, int], str] | None = None,
+    width: int = 330,
+    height: int = 0,
 ) -> str:
     """Draw weights U (bias column first) and each layer's values (None if not yet known).
 
-    `node` and `edges` are highlighted, and `notes` stand by the nodes' names. The `flows` set off at each new
-    `step`. If they add up to a `total`, the node shows its value as they arrive, or else that total.
-    `action(layer, j)` makes a node a button.
+    `nodes` and `edges` are highlighted. `names` holds each layer's letter, and `notes` stand by it.
+    The `flows` set off at each new `step`. If they add up to a `total`, the highlighted node shows its value
+    as they arrive, or else that total. `action(layer, j)` makes a node a button.
     """
     last = len(U)
     most = max(len(layer) + (depth < last) for depth, layer in enumerate(values))
@@ -115,7 +116,7 @@ def network(
         for j, value in enumerate([1.0, *known]):
             if j == 0 and layer == last:
                 continue
-            (x, y), on = centre(layer, j), (layer, j) == node
+            (x, y), on = centre(layer, j), (layer, j) in nodes
             disc = {"cx": x, "cy": y, "r": radius}
             face = tag("circle", fill=tint(value, 1) if value and j else "none", **disc)
             face += text(x, y, "?" if value is None else num(value, 2 if j else 0))
@@ -132,10 +133,10 @@ def network(
             )
             parts = tag("circle", fill="var(--paper)", **disc), tag("g", face), rim
             side = 1 if notes is not None and j == len(known) else -1  # a note keeps clear of the edges
-            caption = text(x, y + side * (radius + size), f"{LETTERS[layer]}<sub>{j}</sub>", class_="lw-halo")
+            caption = text(x, y + side * (radius + size), f"{names[layer]}<sub>{j}</sub>", class_="lw-halo")
             if notes and (layer, j) in notes:
                 caption += text(x, y + side * (radius + 2.4 * size), notes[layer, j], class_="lw-halo")
-            pressed = action(layer, j)  # over the node, so that its number is not its name
+            pressed = action and action(layer, j)  # over the node, so that its number is not its name
             button = tag(f"circle {pressed}", fill="transparent", **disc) if pressed else ""
             circles.append(tag("g", *parts, button) + caption)
 
