@@ -67,7 +67,7 @@ class Covering(DigitWidget):
             [self.slider("size", "Width of the cover", STRIDE, 14, 2), self.digit_slider()],
             [
                 f"The cover takes y<sub>{label}</sub> from {num(self.whole[label], 1)} to {num(y[label], 1)},"
-                f" a change of {mark(num(rises[self.place], 1))}",
+                f" a change of about {mark(num(rises[self.place], 1))}",
                 f"Uncovered, the network reads {self.whole.argmin()}. Now it reads <b>{y.argmin()}</b>.",
             ],
         )

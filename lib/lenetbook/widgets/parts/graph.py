@@ -86,11 +86,12 @@ class Graph:
         style = f"fill:{fill};stroke:{'var(--highlight);stroke-width:2.5' if lit else 'var(--line)'}"
         corner = {"x": x - WIDTH / 2, "y": y - HEIGHT / 2, "width": WIDTH, "height": HEIGHT}
         return tag(
-            f"g {action}",
+            "g",
             tag("rect", rx=6 if inputs else 18, style=style, **corner),
             text(x, y - 17, title),
             text(x, y + 1, value, style="font-size:15px;font-weight:650"),
             text(x, y + 17, grad and f"grad {grad}", style="font-style:italic"),
+            action and tag(f"rect {action}", rx=6, fill="transparent", **corner),  # its text is not its name
         )
 
 
