@@ -80,7 +80,7 @@ def time_marks(autograder: Path, export: Path) -> str:
     again = [*LENETBOOK, "grade", autograder, export, "--out", out]
     term = [*LENETBOOK, "term", out, "--out", out.with_stem(f"{out.stem}-term")]
     grading, joining = (
-        timeit(partial(subprocess.run, line, check=True, stdout=subprocess.DEVNULL), number=1)
+        timeit(partial(subprocess.run, line, check=True, capture_output=True), number=1)
         for line in (again, term)
     )
     with chromium() as browser:
