@@ -75,8 +75,13 @@ def test_the_torch_free_tests_pass(tmp_path, wheel, version):
     python = shutil.which(f"python{version}")
     assert python, f"put python{version} on the PATH"
     student = Environment(tmp_path, python)
-    student.install(wheel, "pytest")
+    student.install(wheel, "pytest", "matplotlib", "sphinx", "filelock")  # what the tests themselves import
     book = [ROOT / "tests" / "book" / name for name in ("test_exercises.py", "test_widgets.py")]
-    library = [path for path in ROOT.glob("tests/library/test_*.py") if "test_torch" not in path.name]
-    report = student.run("pytest", "-q", *library, *book)
+    library = [
+        path for path in ROOT.glob("tests/library/test_*.py") if b"\nimport torch" not in path.read_bytes()
+    ]
+    assert len(library) > 10
+    report = student.run(
+        "pytest", "-q", *library, *book, "-k", "not test_every_form_of_one_picture"
+    )  # a tensor
     assert " passed" in report and "skipped" not in report

@@ -71,7 +71,7 @@ CHANGES = [
         "Use `TorchLeNet5",
         "from lenetbook.torch_twin import TorchLeNet5\nTorchLeNet5(net.params).prototypes",
         "assert LeNet5.from_params(net.params).to_torch().output.prototypes.shape == (10, 84)",
-        ("torch_twin.TorchLeNet5",),
+        ("torch_twin.TorchLeNet5", "torch_twin.TorchLeNet5.to_params"),
     ),
     Change(
         "Call `DrawADigit()`",

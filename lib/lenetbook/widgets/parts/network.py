@@ -11,7 +11,7 @@ from lenetbook.widgets.parts.markup import factor, num, svg, tag, text
 from lenetbook.widgets.parts.motion import Point, late, travel
 
 RADIUS, PITCH = 21, 66  # at the least
-LETTERS = "xzo"  # of each layer's nodes
+LETTERS = ("x", "z", "o")  # of each layer's nodes
 Node = tuple[int, int]  # (layer, j): layer 0 is the input, and j = 0 is the constant 1
 Edge = tuple[int, int, int]  # (l, j, i): the weight u^l_ji
 
