@@ -38,11 +38,6 @@ def environment() -> str:
     return tools.digest(files | {"installed": repr(installed).encode()})
 
 
-def version_of(modules: list[str]) -> str:
-    paths = [module.replace(".", "/") + end for module in modules for end in (".py", "/__init__.py")]
-    return tools.digest(tools.read(PACKAGE.parent, *paths))
-
-
 def outputs(chapter: Path) -> Outputs:
     cells = list(code_cells(read(chapter)))
     if not cells:
@@ -50,10 +45,11 @@ def outputs(chapter: Path) -> Outputs:
     key = tools.digest({environment(): repr([*guarded(cells)]).encode()})
     path = CACHE / f"{chapter.stem}.{key}.json"
     saved = json.loads(path.read_bytes()) if path.exists() else {}
-    if not saved or saved["library"] != version_of(saved["modules"]):
+    sources = tools.read(PACKAGE.parent, f"{PACKAGE.name}/**/*.py")  # now, since they may be edited meanwhile
+    if not saved or saved["library"] != tools.version_of(saved["modules"], sources):
         *results, (imported,) = run(chapter.name, [*cells, IMPORTED])
         modules = [name for name in imported["text"].split() if name.partition(".")[0] == PACKAGE.name]
-        saved = {"outputs": results, "modules": modules, "library": version_of(modules)}
+        saved = {"outputs": results, "modules": modules, "library": tools.version_of(modules, sources)}
         CACHE.mkdir(parents=True, exist_ok=True)
         for stale in CACHE.glob(f"{chapter.stem}.*"):
             stale.unlink()

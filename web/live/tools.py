@@ -74,6 +74,12 @@ def digest(files: Files) -> str:
     return total.hexdigest()[:12]
 
 
+def version_of(modules: list[str], sources: Files) -> str:
+    """A digest of those modules' files among `sources`."""
+    paths = [module.replace(".", "/") + end for module in modules for end in (".py", "/__init__.py")]
+    return digest({path: sources[path] for path in paths if path in sources})
+
+
 def cached(kind: str, inputs: Files, build: Callable[[Path], None]) -> Path:
     """A folder named after the hash of `inputs`. `build` fills it, unless an earlier build has."""
     folder = CACHE / f"{kind}-{digest(inputs)}"

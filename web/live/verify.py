@@ -91,7 +91,9 @@ class Rehearsals:
             for name, answer in zip(names, answers, strict=True):
                 if "error" in answer:
                     raise ValueError(f"{name} could not be tried in the browser's Python: {answer['error']}")
-                trial = answer["value"] | {"library": self.version_of(answer["value"]["modules"])}
+                trial = answer["value"] | {
+                    "library": tools.version_of(answer["value"]["modules"], self.sources)
+                }
                 write_atomically(self.path(chapters[name], hurry), json.dumps(trial).encode())
 
         for name in chapters:
@@ -108,11 +110,7 @@ class Rehearsals:
             return {"cells": {}}
         path = self.path(cells, hurry)
         trial = json.loads(path.read_bytes()) if path.exists() else {}
-        return trial if trial and trial["library"] == self.version_of(trial["modules"]) else {}
-
-    def version_of(self, modules: list[str]) -> str:
-        paths = [module.replace(".", "/") + end for module in modules for end in (".py", "/__init__.py")]
-        return tools.digest({path: self.sources[path] for path in paths if path in self.sources})
+        return trial if trial and trial["library"] == tools.version_of(trial["modules"], self.sources) else {}
 
     def about(self, report: Json) -> Json:
         sizes = [(self.built.data / name).stat().st_size for name in report.get("files", [])]
